@@ -1,0 +1,37 @@
+import { chromium } from "playwright-core";
+import { DEADLINE_MS, findProgram, PHONE } from "./support.js";
+
+const NAMES = [
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+];
+
+export async function launchChromium() {
+  const executablePath = findProgram(NAMES, "Install it: apt-get install chromium");
+  const browser = await chromium.launch({ executablePath });
+  return { close: () => browser.close(), newPage: (options) => newPage(browser, options) };
+}
+
+async function newPage(browser, { dark = false, scale = 1, prepare }) {
+  const context = await browser.newContext({
+    viewport: PHONE,
+    deviceScaleFactor: scale,
+    colorScheme: dark ? "dark" : "light",
+  });
+  context.setDefaultTimeout(DEADLINE_MS);
+  const page = await context.newPage();
+  await prepare?.(page);
+  return {
+    playwright: page,
+    close: () => context.close(),
+    goto: (url) => page.goto(url),
+    reload: () => page.reload(),
+    evaluate: (script, ...args) => page.evaluate(`(${script})(...${JSON.stringify(args)})`),
+    click: (selector) => page.click(selector),
+    type: (selector, text) => page.locator(selector).first().pressSequentially(text),
+    press: (key) => page.keyboard.press(key),
+    screenshot: () => page.screenshot(),
+  };
+}
