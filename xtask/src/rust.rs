@@ -1,0 +1,51 @@
+//! Builds, tests and lints the Rust crates.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::bindings;
+use crate::tools::{require_shared, target_dir};
+
+/// Cargo picks each dependency's features from the packages that a command selects. Every build
+/// here selects the same ones, so that nothing is compiled twice.
+const PACKAGES: [&str; 3] = ["--workspace", "--exclude", "easel-conformance"];
+
+const PHONE_TARGETS: [&str; 2] = ["aarch64-linux-android", "aarch64-apple-ios"];
+
+/// Builds the libraries and the program `name`, and returns that program's path.
+pub fn build(sh: &Shell, name: &str) -> Result<PathBuf> {
+    // `--examples` brings in the features of dev-dependencies, as `cargo test` does.
+    cmd!(sh, "cargo build {PACKAGES...} --lib --examples --bin {name}").run()?;
+    Ok(target_dir(sh).join("debug").join(format!("{name}{EXE_SUFFIX}")))
+}
+
+pub fn test(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo test {PACKAGES...} --no-fail-fast").run()?)
+}
+
+pub fn interop(sh: &Shell) -> Result<()> {
+    require_shared(sh)?;
+    Ok(cmd!(sh, "cargo test --workspace --no-fail-fast --test a2ui --test openclaw").run()?)
+}
+
+pub fn lint(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    Ok(cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?)
+}
+
+/// `EASEL_CROSS_CARGO` names another cargo, for a machine whose own has no phone targets.
+pub fn check_mobile(sh: &Shell) -> Result<()> {
+    let cargo = match sh.var("EASEL_CROSS_CARGO") {
+        Ok(cargo) => cargo,
+        Err(_) => {
+            cmd!(sh, "rustup target add {PHONE_TARGETS...}").run()?;
+            "cargo".to_owned()
+        }
+    };
+    let targets = PHONE_TARGETS.map(|target| format!("--target={target}"));
+    let packages = ["--package", "easel-core", "--package", bindings::PACKAGE];
+    Ok(cmd!(sh, "{cargo} clippy {packages...} {targets...} -- -D warnings").run()?)
+}

@@ -1,0 +1,43 @@
+//! Tests and lints the page scripts, through the scripts of `package.json`.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::rust;
+use crate::tools::{require, require_shared};
+
+pub fn test(sh: &Shell) -> Result<()> {
+    run_with_easel(sh, "test")
+}
+
+pub fn interop(sh: &Shell) -> Result<()> {
+    require_shared(sh)?;
+    run_with_easel(sh, "test:shared")
+}
+
+pub fn lint(sh: &Shell) -> Result<()> {
+    install_packages(sh)?;
+    for script in ["lint", "typecheck", "size"] {
+        cmd!(sh, "npm run {script}").run()?;
+    }
+    Ok(())
+}
+
+/// Runs an npm script with `EASEL_BIN` naming a fresh build of the CLI.
+pub fn run_with_easel(sh: &Shell, script: &str) -> Result<()> {
+    install_packages(sh)?;
+    let easel = rust::build(sh, "easel")?;
+    Ok(cmd!(sh, "npm run {script}").env("EASEL_BIN", easel).run()?)
+}
+
+/// Runs `npm ci`, unless it has already installed this lock file.
+pub fn install_packages(sh: &Shell) -> Result<()> {
+    const INSTALLED: &str = "node_modules/.installed-lock.json";
+    require("npm", "Install Node.js 20 or later: https://nodejs.org")?;
+    let wanted = sh.read_file("package-lock.json")?;
+    if !sh.read_file(INSTALLED).is_ok_and(|installed| installed == wanted) {
+        cmd!(sh, "npm ci --no-audit --no-fund").run()?;
+        sh.write_file(INSTALLED, wanted)?;
+    }
+    Ok(())
+}
