@@ -11,7 +11,7 @@ use crate::rust;
 /// The package that holds the UniFFI exports.
 pub const PACKAGE: &str = "easel-bindings";
 /// Its library's name, without the platform's prefix and suffix.
-pub const LIBRARY: &str = "easel_ffi";
+pub const LIBRARY: &str = "easel";
 const GENERATOR: &str = "uniffi-bindgen";
 
 /// Writes the bindings for `language` ("kotlin" or "swift") into `out_dir`, and returns the path
