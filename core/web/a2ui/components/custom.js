@@ -1,0 +1,64 @@
+// A component from one of the app's own catalogs.
+
+/** @import { CatalogInstance, Component } from "../types.js" */
+import { loadCatalog } from "../catalogs.js";
+import { element, elementsOf, messageOf } from "../dom.js";
+
+/** @type {Component} */
+export function Custom(node) {
+  const { catalog = 0, name = "" } = node.props;
+  const el = element("div", "Custom");
+  /** @type {CatalogInstance | undefined} */
+  let instance;
+  /** @type {Record<string, unknown>} */
+  let latest = {};
+  let destroyed = false;
+  el.dataset.component = name;
+
+  /**
+   * The app's code must not be able to stop the rest of the page.
+   * @param {unknown} error
+   */
+  function fail(error) {
+    console.error(error);
+    el.dataset.error = `${name}: ${messageOf(error)}`;
+  }
+
+  /** @param {() => void} run */
+  function guarded(run) {
+    try {
+      run();
+      delete el.dataset.error;
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  loadCatalog(catalog)
+    .then(({ components = {} }) => {
+      if (destroyed) return;
+      if (!Object.hasOwn(components, name)) throw new Error("the catalog's module exports no such component");
+      instance = components[name](el, {
+        input: (prop, value) => node.edit(prop, value),
+        action: (prop) => node.connection.tap(node.key, prop),
+      });
+      node.refresh();
+    })
+    .catch(fail);
+
+  return {
+    el,
+    fits: (props) => (props.catalog ?? 0) === catalog && props.name === name,
+    update({ props = {} }) {
+      latest = props;
+    },
+    // The app's `update` waits until the element is in the document, where it can be measured.
+    settle() {
+      if (instance) guarded(() => instance?.update(/** @type {never} */ (latest), elementsOf(node.children)));
+    },
+    destroy() {
+      destroyed = true;
+      guarded(() => instance?.destroy?.());
+    },
+  };
+}

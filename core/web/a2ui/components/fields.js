@@ -1,0 +1,146 @@
+// Inputs that hold one value.
+
+/** @import { ViewNode } from "../node.js" */
+/** @import { Component, Props } from "../types.js" */
+import { element, setAttribute, setText } from "../dom.js";
+import { problemsOf } from "./problems.js";
+
+/** @type {Record<string, string>} */
+const INPUT_TYPES = { number: "number", obscured: "password", date: "date" };
+
+/**
+ * An input with its label and its problems.
+ * @param {ViewNode} node
+ * @param {HTMLInputElement | HTMLTextAreaElement} control
+ * @param {() => unknown} read The value to send after an edit.
+ * @param {Element[]} extras
+ */
+function field(node, control, read, ...extras) {
+  const caption = element("span");
+  const el = element("div", `${node.type} field`, element("label", "", caption, ...extras, control));
+  const showProblems = problemsOf(node, el, control);
+  caption.dir = "auto";
+  control.addEventListener("input", () => node.edit("value", read()));
+  return {
+    el,
+    control,
+    /**
+     * @param {Props} props
+     * @param {string} name What a screen reader calls the input if the agent gave no label.
+     */
+    describe({ label, problems }, name) {
+      caption.className = label ? "label" : "unseen";
+      setText(caption, label || name);
+      showProblems(problems);
+    },
+  };
+}
+
+/**
+ * A field for text, of one line or several.
+ * @param {ViewNode} node
+ * @param {"input" | "textarea"} tag
+ */
+function textField(node, tag) {
+  const control = element(tag, "box");
+  let composing = false;
+  control.dir = "auto";
+  // A field that is moved in mid-composition gets focus again, but no compositionend.
+  for (const type of ["compositionstart", "compositionend", "focus"]) {
+    control.addEventListener(type, () => {
+      composing = type === "compositionstart";
+    });
+  }
+  // WebKit reports the composed text only after this event.
+  control.addEventListener("compositionend", () => setTimeout(() => node.refresh()));
+  return {
+    ...field(node, control, () => control.value),
+    /** @param {string} text */
+    write(text) {
+      if (composing || control.value === text) return;
+      const focused = document.activeElement === control;
+      // "1.0" comes back as 1, on the user's way to 1.05.
+      if (focused && control.type === "number" && text && control.value && Number(text) === Number(control.value))
+        return;
+      const { selectionStart: start, selectionEnd: end, value: old } = control;
+      control.value = text;
+      if (focused && start !== null && start < old.length) control.setSelectionRange(start, end);
+    },
+  };
+}
+
+/** @type {Component} */
+export function TextField(node) {
+  const long = node.props.variant === "longText";
+  const { el, control, describe, write } = textField(node, long ? "textarea" : "input");
+  return {
+    el,
+    control,
+    fits: ({ variant }) => (variant === "longText") === long,
+    update(props) {
+      const { variant = "", placeholder, value = "" } = props;
+      describe(props, placeholder || "Text");
+      setAttribute(control, "type", !long && (INPUT_TYPES[variant] ?? "text"));
+      setAttribute(control, "step", variant === "number" && "any");
+      setAttribute(control, "placeholder", placeholder);
+      write(String(value));
+    },
+  };
+}
+
+/** @type {Component} */
+export function DateTimeInput(node) {
+  const { el, control, describe, write } = textField(node, "input");
+  control.removeAttribute("dir");
+  return {
+    el,
+    control,
+    update(props) {
+      const { mode = "date", min, max, value = "" } = props;
+      describe(props, mode === "time" ? "Time" : "Date");
+      setAttribute(control, "type", mode);
+      setAttribute(control, "min", min);
+      setAttribute(control, "max", max);
+      write(String(value));
+    },
+  };
+}
+
+/** @type {Component} */
+export function CheckBox(node) {
+  const control = element("input", "tick");
+  control.type = "checkbox";
+  const { el, describe } = field(node, control, () => control.checked);
+  return {
+    el,
+    control,
+    update(props) {
+      describe(props, "Selected");
+      control.checked = Boolean(props.value);
+    },
+  };
+}
+
+/** @type {Component} */
+export function Slider(node) {
+  const control = element("input");
+  control.type = "range";
+  const reading = element("span", "reading");
+  reading.setAttribute("aria-hidden", "true");
+  const { el, describe } = field(node, control, () => control.valueAsNumber, reading);
+  return {
+    el,
+    control,
+    update(props) {
+      const [min, max, value] = [props.min, props.max, props.value].map(Number);
+      describe(props, "Value");
+      setAttribute(control, "min", min);
+      setAttribute(control, "max", max);
+      setAttribute(control, "step", props.step);
+      if (control.valueAsNumber !== value) control.value = String(value);
+      control.style.setProperty("--filled", String((control.valueAsNumber - min) / (max - min) || 0));
+      const lang = document.documentElement.lang || undefined;
+      setText(reading, props.label && value.toLocaleString(lang, { maximumFractionDigits: 6 }));
+    },
+  };
+}

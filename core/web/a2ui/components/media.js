@@ -1,0 +1,101 @@
+/** @import { Component } from "../types.js" */
+import { element, setAttribute, setText } from "../dom.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const UNKNOWN_ICON = '<circle cx="12" cy="12" r="8" stroke-dasharray="2 4.3"/>';
+
+/** @type {Component} */
+export function Picture() {
+  const img = element("img");
+  const el = element("div", "", img);
+  img.loading = "lazy";
+  img.onload = () => setAttribute(el, "data-state", "loaded");
+  img.onerror = () => setAttribute(el, "data-state", "missing");
+  return {
+    el,
+    control: img,
+    update({ url, description = "", fit = "", variant = "" }) {
+      el.className = `Image ${variant}`;
+      if (url !== img.getAttribute("src")) setAttribute(el, "data-state", !url && "missing");
+      setAttribute(img, "src", url);
+      img.alt = description;
+      img.style.objectFit = fit;
+    },
+  };
+}
+
+/** @type {Component} */
+export function Icon() {
+  const drawing = document.createElementNS(SVG, "svg");
+  drawing.setAttribute("viewBox", "0 0 24 24");
+  drawing.setAttribute("aria-hidden", "true");
+  // The style sheet lets a screen reader have this only where the icon is a button's whole label.
+  const spoken = element("span", "unseen");
+  const el = element("div", "Icon", drawing, spoken);
+  return {
+    el,
+    update({ name = "", svg = UNKNOWN_ICON, path, filled }) {
+      if (path) {
+        const shape = document.createElementNS(SVG, "path");
+        shape.setAttribute("d", path);
+        drawing.replaceChildren(shape);
+      } else {
+        // The core's own icon set; an agent's drawing comes only as `path`.
+        drawing.innerHTML = svg;
+      }
+      setAttribute(drawing, "class", path ? "solid" : filled && "filled");
+      setAttribute(el, "data-name", name);
+      setText(spoken, name.replace(/_|(?=[A-Z])/g, " ").toLowerCase() || "icon");
+    },
+  };
+}
+
+/** @type {Component} */
+export function Video() {
+  const video = player("video");
+  video.playsInline = true;
+  return {
+    el: element("div", "Video", video),
+    control: video,
+    update({ url, posterUrl }) {
+      setAttribute(video, "poster", posterUrl);
+      setSource(video, url);
+    },
+  };
+}
+
+/** @type {Component} */
+export function AudioPlayer() {
+  const audio = player("audio");
+  const caption = element("figcaption", "label");
+  caption.dir = "auto";
+  return {
+    el: element("figure", "AudioPlayer", caption, audio),
+    control: audio,
+    update({ url, description }) {
+      setText(caption, description);
+      setSource(audio, url);
+    },
+  };
+}
+
+/**
+ * @template {"audio" | "video"} Tag
+ * @param {Tag} tag
+ */
+function player(tag) {
+  const media = element(tag);
+  media.controls = true;
+  media.preload = "metadata";
+  return media;
+}
+
+/**
+ * @param {HTMLMediaElement} media
+ * @param {string} [url]
+ */
+function setSource(media, url) {
+  setAttribute(media, "src", url);
+  // Removing the attribute alone would leave the old source playing.
+  if (!url && media.currentSrc) media.load();
+}

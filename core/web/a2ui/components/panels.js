@@ -1,0 +1,112 @@
+// Components that show their children one at a time, or on demand.
+
+/** @import { Component } from "../types.js" */
+import { element, elementsOf, setAttribute, setChildren, setText } from "../dom.js";
+
+/** @type {Component} */
+export function Tabs(node) {
+  const bar = element("div", "tab-bar");
+  bar.setAttribute("role", "tablist");
+  const el = element("div", "Tabs", bar);
+  /** @type {{ tab: HTMLElement, panel: HTMLElement }[]} */
+  const pages = [];
+
+  /** @param {number} index */
+  function select(index) {
+    node.edit("selected", index);
+    pages[index].tab.focus();
+  }
+
+  /** @param {number} index */
+  function addPage(index) {
+    const tab = element("button");
+    const panel = element("div", "panel");
+    tab.id = `tab-${node.key}-${index}`;
+    tab.setAttribute("role", "tab");
+    panel.setAttribute("role", "tabpanel");
+    panel.setAttribute("aria-labelledby", tab.id);
+    tab.onclick = () => select(index);
+    tab.onkeydown = (event) => {
+      const forward = document.dir === "rtl" ? -1 : 1;
+      const target = { ArrowRight: index + forward, ArrowLeft: index - forward, Home: 0, End: -1 }[event.key];
+      if (target === undefined) return;
+      event.preventDefault();
+      select((target + pages.length) % pages.length);
+    };
+    bar.append(tab);
+    el.append(panel);
+    return { tab, panel };
+  }
+
+  return {
+    el,
+    control: bar,
+    update({ titles = [], selected = 0 }, children) {
+      for (const { tab, panel } of pages.splice(titles.length)) {
+        tab.remove();
+        panel.remove();
+      }
+      for (const [index, title] of titles.entries()) {
+        pages[index] ??= addPage(index);
+        const { tab, panel } = pages[index];
+        const shown = index === selected;
+        setText(tab, title);
+        tab.setAttribute("aria-selected", String(shown));
+        tab.tabIndex = shown ? 0 : -1;
+        panel.hidden = !shown;
+        setChildren(panel, elementsOf(children.slice(index, index + 1)));
+        if (!shown) pauseMedia(panel);
+      }
+    },
+  };
+}
+
+/** @type {Component} */
+export function Modal(node) {
+  const trigger = element("div", "trigger");
+  const close = element("button", "close");
+  const content = element("div", "panel");
+  const dialog = element("dialog", "", element("div", "sheet", close, content));
+  let wanted = false;
+  close.setAttribute("aria-label", "Close");
+  close.onclick = () => dialog.close();
+  // The sheet fills the dialog, so only the backdrop has the dialog as its target.
+  dialog.onclick = ({ target }) => {
+    if (target === dialog) dialog.close();
+  };
+  dialog.onclose = () => {
+    if (dialog.open) return;
+    pauseMedia(content);
+    if (wanted) node.edit("open", false);
+  };
+  trigger.onclick = ({ target }) => {
+    if (!(target instanceof Element && target.closest("[aria-disabled]"))) node.edit("open", true);
+  };
+  trigger.onkeydown = (event) => {
+    if (event.target !== trigger || (event.key !== "Enter" && event.key !== " ")) return;
+    event.preventDefault();
+    trigger.click();
+  };
+
+  return {
+    el: element("div", "Modal", trigger, dialog),
+    control: dialog,
+    update({ open = false }, children) {
+      wanted = open;
+      setChildren(trigger, elementsOf(children.slice(0, 1)));
+      setChildren(content, elementsOf(children.slice(1)));
+    },
+    settle() {
+      const plain = !trigger.querySelector("button, input, textarea, a");
+      setAttribute(trigger, "role", plain && "button");
+      setAttribute(trigger, "tabindex", plain && 0);
+      if (!wanted) dialog.close();
+      else if (!dialog.open && dialog.isConnected) dialog.showModal();
+    },
+  };
+}
+
+/** @param {Element} hidden */
+function pauseMedia(hidden) {
+  for (const media of hidden.querySelectorAll("audio, video")) /** @type {HTMLMediaElement} */ (media).pause();
+}

@@ -1,0 +1,173 @@
+// The socket to the core. Numbered messages wait in an outbox until acknowledged, so each takes effect exactly once
+// and in order, however often the socket breaks.
+
+/** @import { ActionStatus, Frame } from "./types.js" */
+import { setStatus } from "./status.js";
+
+const FIRST_RETRY_MS = 50;
+const LONGEST_RETRY_MS = 2000;
+/** A shorter break is not worth telling the user about. */
+const QUIET_RETRY_MS = 800;
+const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+const RESTARTED = "The canvas was restarted before this was delivered";
+
+export class Connection {
+  /** The highest `seq` that the core has handled. */
+  acked = 0;
+  #seq = 0;
+  #applied = 0;
+  #painted = 0;
+  #retryMs = FIRST_RETRY_MS;
+  #retryTimer = 0;
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {{ seq: number, text: string }[]} */
+  #outbox = [];
+  /** @type {Map<string, (status: ActionStatus) => void>} */
+  #taps = new Map();
+  /** @type {Map<number, { resolve(value: unknown): void, reject(error: Error): void }>} */
+  #requests = new Map();
+  #pageId;
+  #page;
+
+  /**
+   * @param {string} pageId
+   * @param {{ show(frame: Frame): Promise<unknown>, connected(): void }} page `show` resolves when it can be painted.
+   */
+  constructor(pageId, page) {
+    this.#pageId = pageId;
+    this.#page = page;
+    document.addEventListener("visibilitychange", () => this.open());
+  }
+
+  /** Connects, and keeps doing so while the page is visible. */
+  open() {
+    if (this.#socket) return;
+    clearTimeout(this.#retryTimer);
+    const url = new URL(`../ws${location.search}`, location.href.replace(/^http/, "ws"));
+    url.searchParams.set("page", this.#pageId);
+    url.searchParams.set("frame", String(this.#applied));
+    const socket = new WebSocket(url);
+    this.#socket = socket;
+    socket.onopen = () => {
+      this.#retryMs = FIRST_RETRY_MS;
+      setStatus("connection", "");
+      for (const { text } of this.#outbox) socket.send(text);
+      if (this.#painted) this.tell({ t: "painted", frame: this.#painted });
+      this.#page.connected();
+    };
+    socket.onmessage = (event) => this.receive(JSON.parse(event.data));
+    socket.onclose = () => {
+      this.#socket = undefined;
+      if (document.hidden) return;
+      if (this.#retryMs >= QUIET_RETRY_MS) setStatus("connection", "Reconnecting…");
+      this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
+      this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+    };
+  }
+
+  /** @param {Frame} frame */
+  async receive(frame) {
+    this.#applied = frame.frame;
+    this.acked = frame.ack ?? this.acked;
+    if (frame.fresh) this.#startAfresh(frame.ack ?? 0);
+    this.#outbox = this.#outbox.filter(({ seq }) => seq > this.acked);
+    this.tell({ t: "applied", frame: frame.frame });
+
+    const shown = this.#page.show(frame);
+    for (const status of frame.statuses ?? []) this.#finishTap(status);
+    for (const { seq, value, error } of frame.replies ?? []) {
+      const request = this.#requests.get(seq);
+      this.#requests.delete(seq);
+      if (error === undefined) request?.resolve(value);
+      else request?.reject(new Error(error));
+    }
+
+    await shown;
+    // A task queued from an animation frame runs once that frame is painted.
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+    this.#painted = Math.max(this.#painted, frame.frame);
+    this.tell({ t: "painted", frame: this.#painted });
+  }
+
+  /**
+   * Sends a message that may be lost.
+   * @param {object} message
+   */
+  tell(message) {
+    this.#write(JSON.stringify(message));
+  }
+
+  /**
+   * Sends a message that takes effect exactly once, and returns its `seq`.
+   * @param {object} message
+   */
+  send(message) {
+    const seq = this.#seq + 1;
+    // JSON.stringify escapes half a surrogate pair, which is not text that the core can read.
+    const text = JSON.stringify({ ...message, seq }, (_, value) =>
+      typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value,
+    );
+    // The core would close the socket on it, at every attempt.
+    if (text.length > MAX_MESSAGE_BYTES / 3 && new Blob([text]).size > MAX_MESSAGE_BYTES) {
+      throw new Error(`A2UI: the message is over the limit of ${MAX_MESSAGE_BYTES} bytes`);
+    }
+    this.#seq = seq;
+    this.#outbox.push({ seq, text });
+    this.#write(text);
+    return seq;
+  }
+
+  /**
+   * @param {object} message
+   * @returns {Promise<unknown>} The core's reply.
+   */
+  request(message) {
+    return new Promise((resolve, reject) => this.#requests.set(this.send(message), { resolve, reject }));
+  }
+
+  /**
+   * @param {number} key
+   * @param {string} prop The property that holds the action.
+   * @returns {Promise<ActionStatus>}
+   */
+  tap(key, prop) {
+    const id = randomUuid();
+    this.send({ t: "tap", k: key, prop, id });
+    return new Promise((resolve) => this.#taps.set(id, resolve));
+  }
+
+  /** @param {string} text */
+  #write(text) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(text);
+  }
+
+  /** @param {ActionStatus} status */
+  #finishTap({ id, ok, error }) {
+    const resolve = this.#taps.get(id);
+    if (!resolve) return;
+    this.#taps.delete(id);
+    const detail = { id, ok, error: error ?? "" };
+    resolve(detail);
+    dispatchEvent(new CustomEvent("openclaw:a2ui-action-status", { detail }));
+  }
+
+  /** @param {number} ack */
+  #startAfresh(ack) {
+    this.acked = ack;
+    this.#seq = ack;
+    this.#painted = 0;
+    this.#outbox = [];
+    for (const { reject } of this.#requests.values()) reject(new Error(RESTARTED));
+    this.#requests.clear();
+    for (const id of [...this.#taps.keys()]) this.#finishTap({ id, ok: false, error: RESTARTED });
+  }
+}
+
+/** `crypto.randomUUID` is missing from a page that a gateway serves over plain HTTP. */
+function randomUuid() {
+  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (place) => {
+    const [random] = crypto.getRandomValues(new Uint8Array(1));
+    return (place === "x" ? random % 16 : 8 + (random % 4)).toString(16);
+  });
+}

@@ -1,0 +1,45 @@
+// The A2UI page. The core resolves everything; this paints its frames and reports what the user does.
+
+/** @import { Frame } from "./types.js" */
+import { answerCall, catalogsLoaded } from "./catalogs.js";
+import { Connection } from "./connection.js";
+import { fillLongLists } from "./long-list.js";
+import { setStatus } from "./status.js";
+import { View } from "./view.js";
+
+const HOST_TAG = "openclaw-a2ui-host";
+
+function startPage() {
+  const host = /** @type {HTMLElement} */ (document.querySelector(HOST_TAG));
+  const firstFrame = /** @type {HTMLElement} */ (document.getElementById("easel-first-frame"));
+  const connection = new Connection(firstFrame.dataset.page ?? "", { show, connected: () => fillLongLists(true) });
+  const view = new View(host, connection);
+
+  /** @param {Frame} frame */
+  function show(frame) {
+    if (frame.lang) document.documentElement.lang = frame.lang;
+    if (frame.dir) document.dir = frame.dir;
+    if (frame.notice !== undefined || frame.whole) setStatus("notice", frame.notice ?? "");
+    view.apply(frame);
+    for (const call of frame.calls ?? []) answerCall(call, connection);
+    return catalogsLoaded();
+  }
+
+  const api = {
+    /** @param {unknown} messages */
+    async applyMessages(messages) {
+      if (!Array.isArray(messages)) throw new Error("A2UI: expected messages array");
+      return connection.request({ t: "apply", messages });
+    },
+    reset: () => connection.request({ t: "reset" }),
+    getSurfaces: () => connection.request({ t: "surfaces" }),
+  };
+  Object.assign(globalThis, { openclawA2UI: api });
+  customElements.define(HOST_TAG, class extends HTMLElement {});
+
+  connection.receive(JSON.parse(firstFrame.textContent ?? ""));
+  firstFrame.remove();
+  connection.open();
+}
+
+startPage();

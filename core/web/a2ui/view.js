@@ -1,0 +1,124 @@
+// Applies the core's frames to the DOM.
+
+/** @import { Connection } from "./connection.js" */
+/** @import { Component, Frame } from "./types.js" */
+import { Button } from "./components/button.js";
+import { ChoicePicker } from "./components/choice-picker.js";
+import { Custom } from "./components/custom.js";
+import { CheckBox, DateTimeInput, Slider, TextField } from "./components/fields.js";
+import { Card, Column, Divider, List, Pending, Row, Surface, Unknown } from "./components/layout.js";
+import { AudioPlayer, Icon, Picture, Video } from "./components/media.js";
+import { Modal, Tabs } from "./components/panels.js";
+import { TextBlock } from "./components/text.js";
+import { elementsOf, holdFocus, setChildren } from "./dom.js";
+import { ViewNode } from "./node.js";
+import { holdScroll } from "./scroll-anchor.js";
+
+/** @type {Record<string, Component>} */
+const COMPONENTS = {
+  AudioPlayer,
+  Button,
+  Card,
+  CheckBox,
+  ChoicePicker,
+  Column,
+  Custom,
+  DateTimeInput,
+  Divider,
+  Icon,
+  Image: Picture,
+  List,
+  Modal,
+  Pending,
+  Row,
+  Slider,
+  Surface,
+  Tabs,
+  Text: TextBlock,
+  TextField,
+  Unknown,
+  Video,
+};
+
+export class View {
+  /**
+   * The nodes that show an edit which the core has not confirmed.
+   * @type {Set<ViewNode>}
+   */
+  edited = new Set();
+  /** @type {Map<number, ViewNode>} */
+  #nodes = new Map();
+  #host;
+
+  /**
+   * @param {HTMLElement} host
+   * @param {Connection} connection
+   */
+  constructor(host, connection) {
+    this.#host = host;
+    this.connection = connection;
+  }
+
+  /** @param {Frame} frame */
+  apply(frame) {
+    holdScroll();
+    const restoreFocus = holdFocus();
+    const { nodes = [], drop = [], surfaces } = frame;
+    if (frame.whole) {
+      const kept = new Set(frame.fresh ? [] : nodes.map(({ k }) => k));
+      for (const key of this.#nodes.keys()) if (!kept.has(key)) this.#drop(key);
+    }
+    for (const { k } of nodes) this.#nodes.get(k)?.widget.prepare?.();
+    for (const key of drop) this.#drop(key);
+
+    const changed = new Set(this.edited);
+    for (const { k, t, p = {}, c = [] } of nodes) {
+      let node = this.#nodes.get(k);
+      if (node?.type !== t || node.widget.fits?.(p) === false) {
+        if (node?.parent) changed.add(node.parent);
+        this.#drop(k);
+        node = new ViewNode(k, t, p, COMPONENTS[t] ?? Unknown, this);
+        this.#nodes.set(k, node);
+      }
+      node.props = p;
+      node.childKeys = c;
+      changed.add(node);
+    }
+    for (const node of changed) {
+      if (this.#nodes.get(node.key) !== node) changed.delete(node);
+      else this.#link(node);
+    }
+    for (const node of changed) node.render();
+    if (surfaces || frame.whole) setChildren(this.#host, elementsOf(this.#find(surfaces ?? [])));
+    restoreFocus();
+    for (const node of changed) node.widget.settle?.();
+    holdScroll();
+  }
+
+  /** @param {ViewNode} node */
+  #link(node) {
+    node.children = this.#find(node.childKeys);
+    for (const child of node.children) {
+      // Moved nodes leave first, because a former ancestor may become a descendant.
+      if (child.parent && child.parent !== node) child.el.remove();
+      child.parent = node;
+    }
+  }
+
+  /** @param {number[]} keys */
+  #find(keys) {
+    return keys.map((key) => this.#nodes.get(key)).filter((node) => node !== undefined);
+  }
+
+  /**
+   * Forgets a node. Its element goes when its parent renders.
+   * @param {number} key
+   */
+  #drop(key) {
+    const node = this.#nodes.get(key);
+    if (!node) return;
+    this.#nodes.delete(key);
+    this.edited.delete(node);
+    node.widget.destroy?.();
+  }
+}

@@ -1,0 +1,22 @@
+// Prints the size of the A2UI page's code, minified and gzipped as other renderers quote theirs, and fails over budget.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+import { repoPath } from "./harness/support.js";
+
+const BUDGET = 20_000;
+
+const web = (...parts) => repoPath("core/web", ...parts);
+const styles = readdirSync(web("a2ui/styles")).map((name) => web("a2ui/styles", name));
+const { outputFiles } = buildSync({
+  entryPoints: [web("a2ui/main.js"), web("bridge.js"), ...styles],
+  bundle: true,
+  minify: true,
+  outdir: "unused",
+  write: false,
+});
+const code = [readFileSync(web("a2ui/index.html"), "utf8"), ...outputFiles.map(({ text }) => text)].join("");
+const size = gzipSync(code).length;
+console.log(`A2UI page: ${size} of ${BUDGET} bytes, minified and gzipped`);
+process.exitCode = size > BUDGET ? 1 : 0;
