@@ -1,5 +1,15 @@
 //! Easel lets an AI agent put a live interface on a phone, and carries the user's taps back.
 
 mod action;
+pub mod capability;
+pub mod clock;
+pub mod server;
 
-pub use action::Action;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use action::{Action, ActionError, ActionRate};
+
+/// Locks `mutex` even after a panic under it, so that one fault does not fail every later call.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,15 @@
+//! Capability tokens: what each opens and for how long, and the URLs that carry them.
+
+mod host_url;
+mod scope;
+mod scoped_url;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub use host_url::{DEFAULT_PORT, HostUrl, default_port};
+pub use scope::{A2UI_PATH, CANVAS_PATH, DOCUMENTS_PATH, SOCKET_PATH, Scope};
+pub(crate) use scope::{is_document_id, is_documents_directory};
+pub(crate) use scoped_url::{QUERY_PARAMETER, SCOPED_PREFIX, decode, encode};
+pub use scoped_url::{ScopedUrl, redact, scoped_host_url};
+pub use tokens::{CapabilityRefresh, Grant, TOKEN_LIFETIME, Token, Tokens};

@@ -1,0 +1,79 @@
+//! The things that a token can open, and the path of each.
+
+use super::{ScopedUrl, decode, encode};
+
+/// Where the A2UI page is served.
+pub const A2UI_PATH: &str = "/__openclaw__/a2ui/";
+/// Where the canvas root is served.
+pub const CANVAS_PATH: &str = "/__openclaw__/canvas/";
+/// Where documents are served, each under its id.
+pub const DOCUMENTS_PATH: &str = "/__openclaw__/canvas/documents/";
+/// Where pages open their WebSocket.
+pub const SOCKET_PATH: &str = "/__openclaw__/ws";
+
+/// What a token opens.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Scope {
+    /// The A2UI page.
+    A2ui,
+    /// The canvas root, without `documents/`.
+    Root,
+    /// The document with this id.
+    Document(String),
+    /// All of the above. It exists for a gateway that hands its clients a `canvasHostUrl`.
+    Host,
+}
+
+impl Scope {
+    /// The narrowest scope that opens an unscoped path, which may have a query and a fragment.
+    pub fn of_path(path: &str) -> Option<Self> {
+        let url = ScopedUrl::parse(path);
+        let is_plain_path = path.starts_with('/') && !path.starts_with("//") && !url.scoped;
+        Self::split(&url.path).filter(|_| is_plain_path).map(|(scope, _)| scope)
+    }
+
+    /// The unscoped path under which this scope is served. It ends in a slash.
+    pub fn base_path(&self) -> String {
+        match self {
+            Self::A2ui => A2UI_PATH.to_owned(),
+            Self::Root | Self::Host => CANVAS_PATH.to_owned(),
+            Self::Document(id) => format!("{DOCUMENTS_PATH}{}/", encode(id)),
+        }
+    }
+
+    /// Whether a token with this scope opens `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        *self == Self::Host || self == other
+    }
+
+    /// Splits a normalised path into its scope and the rest, which is empty or starts with `/`.
+    pub(crate) fn split(path: &str) -> Option<(Self, &str)> {
+        if let Some(rest) = below(path, A2UI_PATH) {
+            return Some((Self::A2ui, rest));
+        }
+        let Some(in_documents) = path.strip_prefix(DOCUMENTS_PATH) else {
+            return below(path, CANVAS_PATH).map(|rest| (Self::Root, rest));
+        };
+        let (id, rest) =
+            in_documents.split_at(in_documents.find('/').unwrap_or(in_documents.len()));
+        let id = decode(id).filter(|id| is_document_id(id))?;
+        Some((Self::Document(id.into_owned()), rest))
+    }
+}
+
+fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(directory.trim_end_matches('/'))?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+}
+
+/// Whether `id` is fit to name a document, and so its directory.
+pub(crate) fn is_document_id(id: &str) -> bool {
+    !matches!(id, "" | "." | "..")
+        && id.len() <= 200
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+}
+
+/// Whether `name` means `documents` on any file system, those that fold case included.
+pub(crate) fn is_documents_directory(name: &str) -> bool {
+    name.chars().flat_map(char::to_uppercase).eq("DOCUMENTS".chars())
+}

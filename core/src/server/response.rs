@@ -1,0 +1,69 @@
+//! Responses, and the headers that all of them carry.
+
+use bytes::Bytes;
+use hyper::StatusCode;
+use hyper::header::{self, HeaderValue};
+
+use super::body::Body;
+
+pub(super) type Response = hyper::Response<Body>;
+
+pub(super) fn ok(content_type: &'static str, body: impl Into<Bytes>) -> Response {
+    let mut response = Response::new(Body::from(body.into()));
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+}
+
+pub(super) fn text(status: StatusCode, text: &'static str) -> Response {
+    let mut response = ok("text/plain; charset=utf-8", text);
+    *response.status_mut() = status;
+    response
+}
+
+pub(super) fn empty(status: StatusCode) -> Response {
+    let mut response = Response::new(Body::default());
+    *response.status_mut() = status;
+    response
+}
+
+pub(super) fn not_found() -> Response {
+    text(StatusCode::NOT_FOUND, "not found")
+}
+
+/// OpenClaw's answer, which is the same whatever is wrong with the token.
+pub(super) fn unauthorized() -> Response {
+    let body = r#"{"error":{"message":"Unauthorized","type":"unauthorized"}}"#;
+    let mut response = ok("application/json; charset=utf-8", body);
+    *response.status_mut() = StatusCode::UNAUTHORIZED;
+    response
+}
+
+pub(super) fn redirect(location: &str, query: Option<&str>) -> Response {
+    let query = query.map(|query| format!("?{query}")).unwrap_or_default();
+    let Ok(location) = HeaderValue::try_from(format!("{location}{query}")) else {
+        return not_found();
+    };
+    let mut response = empty(StatusCode::TEMPORARY_REDIRECT);
+    response.headers_mut().insert(header::LOCATION, location);
+    response
+}
+
+/// Adds the slash that `path` lacks. The redirect is relative, so it keeps the token and any prefix
+/// that a proxy has added.
+pub(super) fn redirect_to_directory(path: &str, query: Option<&str>) -> Response {
+    redirect(&format!("./{}/", path.rsplit('/').next().unwrap_or_default()), query)
+}
+
+/// Adds the headers that every response has, and drops the body for `HEAD`.
+pub(super) fn finish(mut response: Response, is_head: bool) -> Response {
+    if is_head && response.status() != StatusCode::NOT_MODIFIED {
+        let length = std::mem::take(response.body_mut()).len();
+        response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+    }
+    let headers = response.headers_mut();
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    // The token may travel in Referer to this origin, for root-relative URLs, and to no other.
+    headers.entry(header::REFERRER_POLICY).or_insert(HeaderValue::from_static("same-origin"));
+    response
+}

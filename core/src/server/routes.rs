@@ -1,0 +1,56 @@
+//! From a request to its response, whatever carried it.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use hyper::Method;
+use hyper::http::request::Parts;
+use hyper::upgrade::OnUpgrade;
+
+use super::gate::{self, Admitted, Route};
+use super::response::{self, Response};
+use super::site::Site;
+use super::{bridge, socket};
+use crate::capability::Scope;
+
+/// Answers a request. `on_admitted` runs once it has passed the gate, and may still turn it away.
+pub(super) async fn respond(
+    site: &Arc<Site>,
+    address: Option<SocketAddr>,
+    mut request: Parts,
+    on_admitted: impl FnOnce() -> Option<Response>,
+) -> Response {
+    let upgrade = request.extensions.remove::<OnUpgrade>();
+    let response = match gate::admit(site, address, &request) {
+        Ok(admitted) => match on_admitted() {
+            None => route(site, &admitted, upgrade).await,
+            Some(refusal) => refusal,
+        },
+        Err(refusal) => refusal.into(),
+    };
+    response::finish(response, request.method == Method::HEAD)
+}
+
+async fn route(site: &Arc<Site>, request: &Admitted<'_>, upgrade: Option<OnUpgrade>) -> Response {
+    let query = request.url.query.as_deref();
+    match &request.route {
+        Route::Content(scope, offset) => match request.url.path.split_at(*offset) {
+            (directory, "") => response::redirect_to_directory(directory, query),
+            // A2UI: site.shared.surfaces.respond(file.trim_start_matches('/'), request)
+            (_, _file) if *scope == Scope::A2ui => response::not_found(),
+            (_, _file) => response::not_found(),
+        },
+        // A2UI: let (surfaces, page, outlet) = (site.shared.surfaces.clone(), page.clone(), site.outlet.clone());
+        // socket::accept(site, request, upgrade, socket::MAX_VIEW_MESSAGE, |socket| surfaces.serve_socket(page, socket, outlet))
+        Route::ViewSocket(_page) => response::not_found(),
+        Route::BridgeScript => bridge::script(),
+        Route::BridgeSocket(scope) => {
+            let session = bridge::Session::new(site, scope);
+            socket::accept(site, request, upgrade, bridge::MAX_MESSAGE, |socket| {
+                session.run(socket)
+            })
+        }
+        Route::Rescoped(path) => response::redirect(path, query),
+        Route::Nothing => response::not_found(),
+    }
+}

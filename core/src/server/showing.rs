@@ -1,0 +1,207 @@
+//! One thing on screen, with a port and a token of its own.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::{Arc, Mutex};
+
+use url::{Position, Url};
+
+use super::listener::Outlet;
+use super::port::Port;
+use super::site::Site;
+use super::{Error, HostEvent, Listener, SiteOptions};
+use crate::capability::{SCOPED_PREFIX, Scope, ScopedUrl, Token, redact};
+use crate::lock;
+
+/// Where and how to show something.
+#[derive(Clone)]
+pub struct ShowOptions {
+    /// The address to listen on, `127.0.0.1` by default. The gate stands on any other too.
+    pub address: IpAddr,
+    /// The port to listen on. The default, 0, picks a free one.
+    pub port: u16,
+    /// How its pages are treated.
+    pub site: SiteOptions,
+}
+
+impl ShowOptions {
+    /// The defaults, with actions going to `listener`.
+    pub fn new(listener: Arc<dyn Listener>) -> Self {
+        let site = SiteOptions { listener: Some(listener), ..SiteOptions::default() };
+        Self { site, ..Self::default() }
+    }
+}
+
+impl Default for ShowOptions {
+    fn default() -> Self {
+        Self { address: Ipv4Addr::LOCALHOST.into(), port: 0, site: SiteOptions::default() }
+    }
+}
+
+/// Something being served on its own port.
+///
+/// Its token stays renewed for as long as this lives. Dropping it closes the port and kills the
+/// token, and with it every copy of the URL.
+pub struct Showing {
+    endpoint: Arc<Endpoint>,
+    /// An unscoped path, or the URL of a document that lives elsewhere.
+    entry: String,
+}
+
+/// The part of a showing that its host can suspend, resume and close.
+pub(super) struct Endpoint {
+    site: Arc<Site>,
+    state: Mutex<State>,
+}
+
+struct State {
+    address: SocketAddr,
+    token: Token,
+    /// Absent while suspended, and once closed.
+    port: Option<Port>,
+    closed: bool,
+}
+
+impl Endpoint {
+    pub fn open(site: Site, address: SocketAddr) -> Result<Arc<Self>, Error> {
+        let token = site.shared.tokens.hold(site.scope.clone());
+        let state = Mutex::new(State { address, token, port: None, closed: false });
+        let endpoint = Arc::new(Self { site: Arc::new(site), state });
+        let listening = endpoint.listen(&mut lock(&endpoint.state), address);
+        listening.inspect_err(|_| endpoint.close())?;
+        Ok(endpoint)
+    }
+
+    fn listen(self: &Arc<Self>, state: &mut State, address: SocketAddr) -> Result<(), Error> {
+        let endpoint = Arc::downgrade(self);
+        let port = Port::open(&self.site, address, move || {
+            if let Some(endpoint) = endpoint.upgrade() {
+                endpoint.recover();
+            }
+        })?;
+        state.address = port.address;
+        state.port = Some(port);
+        Ok(())
+    }
+
+    fn recover(self: &Arc<Self>) {
+        let was_listening = lock(&self.state).port.take().is_some();
+        if was_listening && let Err(error) = self.resume() {
+            self.site.shared.report.send(HostEvent::ListenFailed { reason: error.to_string() });
+        }
+    }
+
+    pub fn suspend(&self) {
+        lock(&self.state).port = None;
+        self.site.tasks.stop_all();
+    }
+
+    pub fn resume(self: &Arc<Self>) -> Result<(), Error> {
+        let mut state = lock(&self.state);
+        let old = state.address;
+        if state.closed || state.port.is_some() || self.listen(&mut state, old).is_ok() {
+            return Ok(());
+        }
+        // An open page may already have sent its token to the port's new owner.
+        let tokens = &self.site.shared.tokens;
+        tokens.revoke(&state.token);
+        state.token = tokens.hold(self.site.scope.clone());
+        self.listen(&mut state, SocketAddr::new(old.ip(), 0))?;
+        self.site.outlet.moved();
+        Ok(())
+    }
+
+    pub fn close(&self) {
+        let mut state = lock(&self.state);
+        state.closed = true;
+        state.port = None;
+        self.site.shared.tokens.revoke(&state.token);
+        drop(state);
+        self.site.tasks.stop_all();
+    }
+}
+
+impl State {
+    fn origin(&self) -> String {
+        let ip = match self.address.ip() {
+            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+            ip => ip,
+        };
+        format!("http://{}", SocketAddr::new(ip, self.address.port()))
+    }
+}
+
+impl Showing {
+    pub(super) fn new(endpoint: Arc<Endpoint>, entry: String) -> Self {
+        Self { endpoint, entry }
+    }
+
+    /// What is shown.
+    pub fn scope(&self) -> &Scope {
+        &self.endpoint.site.scope
+    }
+
+    /// The port that it is served on.
+    pub fn port(&self) -> u16 {
+        lock(&self.endpoint.state).address.port()
+    }
+
+    /// Its origin, such as `http://127.0.0.1:49152`.
+    pub fn origin(&self) -> String {
+        lock(&self.endpoint.state).origin()
+    }
+
+    /// The URL to load. Ask each time, because it changes if the port is lost.
+    pub fn url(&self) -> String {
+        self.url_for(&self.entry).unwrap_or_else(|_| self.entry.clone())
+    }
+
+    /// The scoped URL of an unscoped path, with its query and fragment kept.
+    pub fn url_for(&self, path: &str) -> Result<String, Error> {
+        let outside = || Error::Invalid {
+            reason: format!("{} is outside {}", redact(path), self.scope().base_path()),
+        };
+        Scope::of_path(path).filter(|scope| self.scope().covers(scope)).ok_or_else(outside)?;
+        let state = lock(&self.endpoint.state);
+        let origin = state.origin();
+        // Dot segments are resolved first, or they could climb over the token.
+        let url = Url::parse(&format!("{origin}{path}")).map_err(|_| outside())?;
+        Ok(format!(
+            "{origin}{SCOPED_PREFIX}{}{}",
+            state.token.as_str(),
+            &url[Position::BeforePath..]
+        ))
+    }
+
+    /// The unscoped path, query and fragment of `url`, if it has this origin and token.
+    pub fn path_of(&self, url: &str) -> Option<String> {
+        let url = Url::parse(url).ok()?;
+        let scoped = ScopedUrl::parse(url.as_str());
+        let token = Token::parse(scoped.token.as_ref()?)?;
+        let state = lock(&self.endpoint.state);
+        let origin = Url::parse(&state.origin()).ok()?.origin();
+        (scoped.scoped && !scoped.malformed && url.origin() == origin && token == state.token)
+            .then(|| format!("{}{}", scoped.path, &url[Position::AfterPath..]))
+    }
+
+    /// Closes the port and kills the token.
+    pub fn close(&self) {
+        self.endpoint.close();
+    }
+
+    /// Tells this showing's sockets from those of any other.
+    pub(super) fn outlet(&self) -> &Outlet {
+        &self.endpoint.site.outlet
+    }
+
+    #[cfg(test)]
+    pub(super) fn sabotage_listener(&self) {
+        lock(&self.endpoint.state).port.as_ref().unwrap().sabotage();
+    }
+}
+
+impl Drop for Showing {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

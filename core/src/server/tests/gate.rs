@@ -1,0 +1,152 @@
+use super::client::{Socket, UPGRADE, get, request};
+use super::*;
+use crate::capability::TOKEN_LIFETIME;
+
+/// The status of a plain request and of an upgrade, under `prefix` and with `headers`.
+fn statuses(prefix: &str, headers: &[(&str, &str)]) -> [u16; 2] {
+    let upgrade = [headers, &UPGRADE].concat();
+    [
+        request("GET", &format!("{prefix}{BRIDGE}"), headers).status,
+        request("GET", &format!("{prefix}{SOCKET}"), &upgrade).status,
+    ]
+}
+
+#[test]
+fn a_showings_token_opens_http_and_the_socket_by_path_or_by_query() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::A2ui);
+    assert!(showing.origin().starts_with("http://127.0.0.1:"));
+    assert_eq!(statuses(&scoped(&showing, ""), &[("Origin", &showing.origin())]), [200, 101]);
+    let by_query = |path| format!("{}{path}?oc_cap={}", showing.origin(), token(&showing));
+    assert_eq!(get(&by_query(BRIDGE)).text(), BRIDGE_SCRIPT);
+    assert_eq!(request("GET", &by_query(SOCKET), &UPGRADE).status, 101);
+}
+
+#[test]
+fn no_token_and_a_wrong_one_are_refused() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::A2ui);
+    assert_eq!(statuses(&showing.origin(), &[]), [401, 401]);
+    for wrong in ["nope", &"A".repeat(24), &token(&showing)[1..], &token(&showing).to_lowercase()] {
+        assert_eq!(statuses(&with_token(&showing, wrong, ""), &[]), [401, 401], "{wrong}");
+    }
+    let reply = get(&format!("{}/__openclaw__/a2ui/", showing.origin()));
+    assert_eq!(reply.text(), r#"{"error":{"message":"Unauthorized","type":"unauthorized"}}"#);
+}
+
+#[test]
+fn an_expired_token_is_refused_and_its_open_socket_can_no_longer_act() {
+    let fixture = Fixture::new();
+    let (showing, actions) = fixture.show_with_actions(Scope::Root);
+    let grant = fixture.host.tokens().mint(Scope::Root);
+    let prefix = with_token(&showing, grant.token.as_str(), "");
+    let mut socket = Socket::open(&format!("{prefix}{SOCKET}"));
+    fixture.clock.advance(TOKEN_LIFETIME / 2);
+    assert_eq!(statuses(&prefix, &[]), [200, 101]);
+    fixture.clock.advance(TOKEN_LIFETIME / 2);
+    assert_eq!(statuses(&prefix, &[]), [401, 401]);
+    socket.send(r#"{"name":"late"}"#);
+    socket.assert_closed();
+    assert!(actions.0.try_recv().is_err());
+}
+
+#[test]
+fn a_page_on_screen_never_meets_a_401_and_its_url_dies_with_it() {
+    let fixture = Fixture::new();
+    let (showing, standalone) = (fixture.show(Scope::Root), fixture.show(Scope::Host));
+    let copied = with_token(&standalone, &token(&showing), "");
+    fixture.clock.advance(TOKEN_LIFETIME * 100);
+    assert_eq!(statuses(&scoped(&showing, ""), &[]), [200, 101]);
+    assert_eq!(statuses(&copied, &[]), [200, 101]);
+    drop(showing);
+    assert_eq!(statuses(&copied, &[]), [401, 401]);
+}
+
+#[test]
+fn a_token_for_another_scope_is_refused() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::A2ui);
+    for other in [Scope::Root, Scope::Document("a".into()), Scope::Host] {
+        let other = fixture.host.tokens().mint(other).token;
+        assert_eq!(statuses(&with_token(&showing, other.as_str(), ""), &[]), [401, 401]);
+    }
+    assert_eq!(get(&scoped(&showing, "/__openclaw__/canvas/")).status, 401);
+
+    let standalone = fixture.show(Scope::Host);
+    let root = fixture.host.tokens().mint(Scope::Root).token;
+    for path in ["a2ui/", "canvas/documents/a/", "ws?page=1", "ws?doc=a"] {
+        let url = with_token(&standalone, root.as_str(), &format!("/__openclaw__/{path}"));
+        assert_eq!(request("GET", &url, &UPGRADE).status, 401, "{path}");
+    }
+}
+
+#[test]
+fn a_foreign_host_is_refused() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::A2ui);
+    let port = showing.port();
+    for host in
+        [&format!("evil.test:{port}"), &format!("localhost:{port}"), "127.0.0.1", "127.0.0.1:1"]
+    {
+        assert_eq!(statuses(&scoped(&showing, ""), &[("Host", host)]), [403, 403], "{host}");
+    }
+}
+
+#[test]
+fn a_listed_host_name_is_accepted_and_still_needs_the_token() {
+    let fixture = Fixture::new();
+    let mut options = ShowOptions::default();
+    options.site.allowed_hosts.push("Canvas.test".into());
+    let showing = fixture.host.show(Scope::Root, options).unwrap();
+    let host = [("Host", "canvas.test:8443")];
+    assert_eq!(statuses(&scoped(&showing, ""), &host), [200, 101]);
+    assert_eq!(statuses(&showing.origin(), &host), [401, 401]);
+}
+
+#[test]
+fn a_foreign_origin_is_refused_even_with_the_token() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::Root);
+    for origin in ["http://evil.test", "http://127.0.0.1:1", "null"] {
+        assert_eq!(statuses(&scoped(&showing, ""), &[("Origin", origin)]), [403, 403], "{origin}");
+    }
+}
+
+#[test]
+fn a_sandboxed_page_on_a_shared_origin_has_its_own_socket_but_not_the_a2ui_pages() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::Host);
+    assert_eq!(statuses(&scoped(&showing, ""), &[("Origin", "null")]), [200, 101]);
+    let headers = [&UPGRADE[..], &[("Origin", "null")]].concat();
+    assert_eq!(request("GET", &scoped(&showing, "/__openclaw__/ws?page=1"), &headers).status, 403);
+}
+
+#[test]
+fn only_reads_are_served_and_never_to_a_service_worker() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::Root);
+    let reply = request("POST", &scoped(&showing, BRIDGE), &[]);
+    assert_eq!((reply.status, reply.header("allow")), (405, Some("GET, HEAD")));
+    assert_eq!(
+        request("GET", &scoped(&showing, BRIDGE), &[("Service-Worker", "script")]).status,
+        403
+    );
+    assert_eq!(get(&scoped(&showing, SOCKET)).status, 426);
+}
+
+#[test]
+fn a_showing_maps_paths_to_urls_and_back() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::Root);
+    let path = "/__openclaw__/canvas/a%20b.html?x=1#y";
+    let url = showing.url_for(path).unwrap();
+    assert_eq!(url, scoped(&showing, path));
+    assert_eq!(showing.path_of(&url).unwrap(), path);
+    assert_eq!(showing.url_for("/../../__openclaw__/canvas/").unwrap(), showing.url());
+    assert_eq!(showing.path_of(&with_token(&showing, &"A".repeat(24), path)), None);
+    assert_eq!(showing.path_of(&url.replace("127.0.0.1", "localhost")), None);
+    for outside in ["/__openclaw__/canvas/documents/a/", "/__openclaw__/a2ui/", &url] {
+        let error = showing.url_for(outside).unwrap_err().to_string();
+        assert!(error.contains("is outside") && !error.contains(&token(&showing)), "{error}");
+    }
+}
