@@ -20,7 +20,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// Appends the module at `path`, after the modules that it imports.
-fn append_module(path: &Path, seen: &mut HashSet<PathBuf>, script: &mut String) -> Result<(), Box<dyn Error>> {
+fn append_module(
+    path: &Path,
+    seen: &mut HashSet<PathBuf>,
+    script: &mut String,
+) -> Result<(), Box<dyn Error>> {
     if !seen.insert(path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?) {
         return Ok(());
     }

@@ -1,5 +1,6 @@
 //! The `easel` command.
 
+mod doc;
 mod serve;
 mod serving;
 
@@ -18,12 +19,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Serve(serve::Args),
+    Doc(doc::Args),
 }
 
 /// Exits with 1 for refused input or a failed job. For wrong usage, clap exits with 2.
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => serve::run(args),
+        Command::Doc(args) => doc::run(args),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

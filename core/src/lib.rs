@@ -3,6 +3,7 @@
 mod action;
 pub mod capability;
 pub mod clock;
+pub mod document;
 pub mod server;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -8,6 +8,8 @@ use serde_json::json;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::Delivery;
+use super::gate::Admitted;
+use super::reload::Subscription;
 use super::response::{self, Response};
 use super::site::Site;
 use super::socket::Socket;
@@ -119,20 +121,40 @@ struct Envelope {
 pub(super) struct Session {
     site: Arc<Site>,
     scope: Scope,
+    files: Option<Arc<Subscription>>,
+    /// The version of the files that the page shows.
+    shown: Option<u64>,
 }
 
 impl Session {
-    pub(super) fn new(site: &Arc<Site>, scope: &Scope) -> Self {
-        Self { site: site.clone(), scope: scope.clone() }
+    pub(super) async fn new(site: &Arc<Site>, scope: &Scope, request: &Admitted<'_>) -> Self {
+        let current = site.version_of(scope).await;
+        // A page says what it loaded, so that it misses no change made while it had no socket.
+        let loaded = request.url.parameter("v").and_then(|hex| u64::from_str_radix(&hex, 16).ok());
+        Self {
+            site: site.clone(),
+            scope: scope.clone(),
+            files: site.watch(scope),
+            shown: loaded.or(current),
+        }
     }
 
-    pub(super) async fn run(self, mut socket: Socket) {
+    /// Resolves when the page should reload.
+    async fn files_changed(&mut self) {
+        match async { self.files.as_ref()?.version_other_than(self.shown).await }.await {
+            Some(version) => self.shown = Some(version),
+            None => std::future::pending().await,
+        }
+    }
+
+    pub(super) async fn run(mut self, mut socket: Socket) {
         let (statuses, mut pending_statuses) = unbounded_channel();
         loop {
             // Statuses go first, so a page that stops reading cannot make them pile up.
             let outgoing = tokio::select! {
                 biased;
                 Some(status) = pending_statuses.recv() => status,
+                () = self.files_changed() => "reload".to_owned(),
                 message = socket.receive() => {
                     let Some(message) = message else { return };
                     self.receive(message, statuses.clone());

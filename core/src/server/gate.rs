@@ -21,6 +21,14 @@ pub(super) struct Admitted<'a> {
     pub token: Token,
     pub url: ScopedUrl,
     pub route: Route,
+    pub is_head: bool,
+}
+
+impl Admitted<'_> {
+    /// Whether a browser is loading a page or a frame.
+    pub fn is_navigation(&self) -> bool {
+        text(self.headers, header::ACCEPT).is_some_and(|accept| accept.starts_with("text/html"))
+    }
 }
 
 /// What a request asks for. The token is known to open it.
@@ -106,7 +114,7 @@ pub(super) fn admit<'a>(
     if headers.contains_key("service-worker") {
         return Err(Refusal::ServiceWorker);
     }
-    Ok(Admitted { headers, authority, token, url, route })
+    Ok(Admitted { headers, authority, token, url, route, is_head: request.method == Method::HEAD })
 }
 
 /// The route for a URL, and the scope that it needs if not just any.

@@ -11,12 +11,15 @@ use tokio::runtime::{self, Handle};
 use tokio::sync::oneshot;
 
 use super::connections::{Tasks, descriptor_share};
+use super::files::{Cache, Folders};
 use super::listener::Callbacks;
+use super::reload::Reloads;
 use super::showing::Endpoint;
 use super::site::Site;
-use super::{Error, ShowOptions, Showing};
-use crate::capability::{Scope, Tokens};
+use super::{Error, Mount, ShowOptions, Showing, SiteOptions};
+use crate::capability::{Scope, ScopedUrl, Tokens};
 use crate::clock::{Clock, SystemClock};
+use crate::document::{self, Manifest, Store, StoreConfig};
 use crate::lock;
 
 /// How long shutdown waits for blocking work that was started on the runtime.
@@ -29,6 +32,8 @@ pub struct HostConfig {
     pub state_dir: Option<PathBuf>,
     /// The folder served as the canvas root, `{state_dir}/canvas` by default.
     pub canvas_root: Option<PathBuf>,
+    /// What the document store may read, and how much it keeps.
+    pub store: StoreConfig,
     /// Whether a page reloads when its files change. On by default.
     pub live_reload: bool,
     /// How long files must be quiet before a reload, 75 ms by default.
@@ -44,6 +49,7 @@ impl Default for HostConfig {
         Self {
             state_dir: None,
             canvas_root: None,
+            store: StoreConfig::default(),
             live_reload: true,
             reload_debounce: Duration::from_millis(75),
             clock: Arc::new(SystemClock),
@@ -85,6 +91,10 @@ pub(super) struct Shared {
     pub strangers: Tasks,
     pub max_strangers: usize,
     pub report: Reporter,
+    pub folders: Folders,
+    pub cache: Cache,
+    /// `None` with live reload off.
+    pub reloads: Option<Arc<Reloads>>,
 }
 
 /// Passes [`HostEvent`]s to the app.
@@ -111,6 +121,7 @@ pub struct Host(Arc<Inner>);
 
 struct Inner {
     shared: Arc<Shared>,
+    documents: Option<Store>,
     /// `None` once shut down.
     running: Mutex<Option<Running>>,
     foreground_canvases: Mutex<usize>,
@@ -132,6 +143,7 @@ impl Running {
 impl Host {
     /// Starts the host's thread. No port opens until something is shown.
     pub fn start(config: HostConfig) -> Result<Self, Error> {
+        let folders = Folders::new(&config)?;
         let mut builder = runtime::Builder::new_current_thread();
         let runtime =
             builder.enable_all().thread_name("easel-work").build().map_err(Error::Start)?;
@@ -143,16 +155,30 @@ impl Host {
         });
         let running =
             Running { endpoints: Vec::new(), stop, thread: thread.map_err(Error::Start)? };
+        let report = Reporter { on_event: config.on_event, callbacks: Callbacks::default() };
+        let reloads = config
+            .live_reload
+            .then(|| Arc::new(Reloads::new(config.reload_debounce, report.clone())));
+        let documents = folders.state.as_ref().map(|state_dir| {
+            let reloads = reloads.clone();
+            Store::open(state_dir, config.store, config.clock.clone()).announcing(move |id| {
+                reloads.iter().for_each(|reloads| reloads.announce(Scope::Document(id.to_owned())));
+            })
+        });
         let shared = Arc::new(Shared {
             runtime: handle,
             tokens: Arc::new(Tokens::new(config.clock.clone())),
             clock: config.clock,
             strangers: Tasks::default(),
             max_strangers: descriptor_share(),
-            report: Reporter { on_event: config.on_event, callbacks: Callbacks::default() },
+            report,
+            folders,
+            cache: Cache::default(),
+            reloads,
         });
         Ok(Self(Arc::new(Inner {
             shared,
+            documents,
             running: Mutex::new(Some(running)),
             foreground_canvases: Mutex::default(),
         })))
@@ -173,9 +199,27 @@ impl Host {
         &self.0.shared.tokens
     }
 
+    /// Its document store. Pages that show a document reload when the store changes it.
+    pub fn documents(&self) -> Result<&Store, Error> {
+        let reason = || "the host has no state directory, and so no documents".to_owned();
+        self.0.documents.as_ref().ok_or_else(|| Error::Invalid { reason: reason() })
+    }
+
+    /// Whether an unscoped path names a file of the canvas root or of a document.
+    pub fn has(&self, path: &str) -> bool {
+        let normal = ScopedUrl::parse(path).path;
+        let file = Scope::of_path(path).and(Scope::split(&normal));
+        file.is_some_and(|(scope, file)| self.0.shared.folders.has(&scope, file))
+    }
+
+    /// A service for a gateway's own server. It keeps the host alive.
+    pub fn mount(&self, options: SiteOptions) -> Mount {
+        Mount::new(self.clone(), Site::new(self.0.shared.clone(), Scope::Host, options))
+    }
+
     /// Serves one thing on a port of its own. [`Scope::Host`] serves everything on one port.
     pub fn show(&self, scope: Scope, options: ShowOptions) -> Result<Showing, Error> {
-        let entry = scope.base_path();
+        let entry = self.entry(&scope, &options.site)?;
         let site = Site::new(self.0.shared.clone(), scope, options.site);
         let mut running = lock(&self.0.running);
         let running = running.as_mut().ok_or(Error::ShutDown)?;
@@ -215,6 +259,29 @@ impl Host {
         &self.0.foreground_canvases
     }
 
+    /// What a showing of `scope` loads first.
+    fn entry(&self, scope: &Scope, options: &SiteOptions) -> Result<String, Error> {
+        let Scope::Document(id) = scope else { return Ok(scope.base_path()) };
+        match self.documents()?.get(id) {
+            Ok(manifest) if manifest.id != *id => {
+                Err(document::Error::NotFound { id: id.clone() }.into())
+            }
+            Ok(Manifest { entry_url, .. })
+                if Scope::of_path(&entry_url).as_ref() == Some(scope) =>
+            {
+                Ok(entry_url)
+            }
+            Ok(Manifest { entry_url, .. }) if !entry_url.starts_with('/') => {
+                let reason =
+                    format!("canvas document {id} lives on the network, which is forbidden");
+                options.outside_network.then_some(entry_url).ok_or(Error::Invalid { reason })
+            }
+            // Files that were put there by hand can be shown without a good manifest.
+            Ok(_) | Err(document::Error::Damaged { .. }) => Ok(scope.base_path()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
     fn endpoints(&self) -> Result<Vec<Arc<Endpoint>>, Error> {
         lock(&self.0.running).as_ref().map(Running::endpoints).ok_or(Error::ShutDown)
     }
@@ -226,6 +293,7 @@ impl Inner {
         for endpoint in running.endpoints() {
             endpoint.close();
         }
+        self.shared.reloads.iter().for_each(|reloads| reloads.stop());
         drop(running.stop);
         // The runtime waits for its own threads, so none of them may wait for it.
         let on_own_thread = Handle::try_current()

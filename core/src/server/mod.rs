@@ -6,10 +6,13 @@
 mod body;
 mod bridge;
 mod connections;
+mod files;
 mod gate;
 mod host;
 mod listener;
+mod mount;
 mod port;
+mod reload;
 mod response;
 mod routes;
 mod showing;
@@ -25,6 +28,7 @@ pub use body::Body;
 pub use bridge::BRIDGE_SCRIPT;
 pub use host::{Host, HostConfig, HostEvent};
 pub use listener::{Delivery, Listener};
+pub use mount::Mount;
 pub use showing::{ShowOptions, Showing};
 pub use site::SiteOptions;
 
@@ -51,4 +55,7 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+    /// The document to show cannot be had.
+    #[error(transparent)]
+    Document(#[from] crate::document::Error),
 }

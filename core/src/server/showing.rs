@@ -1,6 +1,7 @@
 //! One thing on screen, with a port and a token of its own.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use url::{Position, Url};
@@ -58,16 +59,20 @@ struct State {
     token: Token,
     /// Absent while suspended, and once closed.
     port: Option<Port>,
+    has_listened: bool,
     closed: bool,
 }
 
 impl Endpoint {
     pub fn open(site: Site, address: SocketAddr) -> Result<Arc<Self>, Error> {
         let token = site.shared.tokens.hold(site.scope.clone());
-        let state = Mutex::new(State { address, token, port: None, closed: false });
+        let state =
+            Mutex::new(State { address, token, port: None, has_listened: false, closed: false });
         let endpoint = Arc::new(Self { site: Arc::new(site), state });
         let listening = endpoint.listen(&mut lock(&endpoint.state), address);
         listening.inspect_err(|_| endpoint.close())?;
+        // Begun now, the first look at the files overlaps the web view's start.
+        endpoint.site.watch(&endpoint.site.scope);
         Ok(endpoint)
     }
 
@@ -78,6 +83,14 @@ impl Endpoint {
                 endpoint.recover();
             }
         })?;
+        // A root on a port that was asked for by number keeps its storage, as on any dev server.
+        let is_new_origin = match self.site.scope {
+            Scope::Document(_) => address.port() == 0 || !state.has_listened,
+            Scope::Root => address.port() == 0,
+            Scope::A2ui | Scope::Host => false,
+        };
+        self.site.inherits_storage.fetch_or(is_new_origin, Ordering::Relaxed);
+        state.has_listened = true;
         state.address = port.address;
         state.port = Some(port);
         Ok(())
@@ -116,7 +129,7 @@ impl Endpoint {
         state.port = None;
         self.site.shared.tokens.revoke(&state.token);
         drop(state);
-        self.site.tasks.stop_all();
+        self.site.close();
     }
 }
 

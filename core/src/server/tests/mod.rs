@@ -2,10 +2,15 @@
 
 mod bridge;
 pub(crate) mod client;
+mod files;
 mod gate;
 mod lifecycle;
 mod limits;
+mod mount;
+mod reload;
 
+use std::fs;
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
 use tempfile::TempDir;
@@ -15,6 +20,7 @@ use super::*;
 use crate::Action;
 use crate::capability::Scope;
 use crate::clock::FakeClock;
+use crate::document::{Entrypoint, Kind, NewDocument};
 
 const BRIDGE: &str = "/__openclaw__/bridge.js";
 const SOCKET: &str = "/__openclaw__/ws";
@@ -45,6 +51,21 @@ impl Fixture {
         };
         adjust(&mut config);
         Self { host: Host::start(config).unwrap(), clock, state, events }
+    }
+
+    /// Writes a file below the canvas root, and returns its path.
+    fn write(&self, file: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.state.path().join("canvas").join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Creates or replaces a document, and returns its scope.
+    fn document(&self, id: &str, html: &str) -> Scope {
+        let mut input = NewDocument::new(Kind::HtmlBundle, Entrypoint::Html(html.to_owned()));
+        input.id = Some(id.to_owned());
+        Scope::Document(self.host.documents().unwrap().create(input).unwrap().id)
     }
 
     fn show(&self, scope: Scope) -> Showing {

@@ -1,0 +1,49 @@
+//! Opening files through directory handles, so that nothing can be swapped after it was checked.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags, open, openat};
+
+use super::Error;
+
+/// Opens the file or directory `names` below `root`, following no symbolic link below `root`.
+///
+/// Each name must be a plain one: no slash, and not `..`.
+pub(crate) fn open_beneath(root: &Path, names: &[impl AsRef<OsStr>]) -> io::Result<File> {
+    // Without `NONBLOCK`, a named pipe would hang the caller.
+    let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
+    let walk = || {
+        let root = open(root, flags | OFlags::DIRECTORY, Mode::empty())?;
+        names.iter().try_fold(root, |directory, name| {
+            openat(directory, name.as_ref(), flags | OFlags::NOFOLLOW, Mode::empty())
+        })
+    };
+    // A directory can be replaced, and the old one emptied, halfway through the first walk.
+    Ok(walk().or_else(|_| walk())?.into())
+}
+
+/// Opens a regular file that an agent has named, if it lies inside one of `roots`.
+///
+/// A relative path starts at the first root. A symbolic link counts as the file that it leads to.
+pub fn open_source(roots: &[PathBuf], path: &str) -> Result<File, Error> {
+    let outside = || Error::invalid(format!("{path:?} is outside allowed roots"));
+    let wanted = roots.first().ok_or_else(outside)?.join(path);
+    // The deepest part that exists decides, so that an error tells nothing about outside files.
+    let resolved = wanted.ancestors().find_map(|part| Some((part, part.canonicalize().ok()?)));
+    let (existing, real) = resolved.ok_or_else(outside)?;
+    let mut real_roots = roots.iter().filter_map(|root| root.canonicalize().ok());
+    let root = real_roots.find(|root| real.starts_with(root)).ok_or_else(outside)?;
+    if existing != wanted {
+        return Err(Error::invalid(format!("file not found: {path:?}")));
+    }
+    let names = real.components().skip(root.components().count()).map(Component::as_os_str);
+    let file = open_beneath(&root, &names.collect::<Vec<_>>());
+    let file = file.map_err(Error::io("read", Path::new(path)))?;
+    if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+        return Err(Error::invalid(format!("{path:?} is not a regular file")));
+    }
+    Ok(file)
+}

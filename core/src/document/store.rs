@@ -1,0 +1,280 @@
+//! The documents of one state directory.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::layout::{Content, lay_out};
+use super::paths::{MANIFEST_FILE, checked_id, is_loadable, is_pdf, parse_entry_url, web_url};
+use super::staging::Staging;
+use super::write::write_files;
+use super::{
+    CANVAS_DIRECTORY, DOCUMENTS_DIRECTORY, Error, Kind, Manifest, NewDocument, entry_url,
+    open_beneath,
+};
+use crate::capability::is_document_id;
+use crate::clock::{Clock, iso_timestamp};
+
+const MAX_MANIFEST_BYTES: u64 = 4 * 1024 * 1024;
+
+/// What a store may read, and how much it keeps.
+#[derive(Clone, Debug)]
+pub struct StoreConfig {
+    /// The only folders from which files are copied. Relative sources start at the first. By
+    /// default there are none.
+    pub source_roots: Vec<PathBuf>,
+    /// The most bytes in one document, 4 GiB by default.
+    pub max_document_bytes: u64,
+    /// Quota: a document is refused if the store would hold more bytes than this.
+    pub max_total_bytes: Option<u64>,
+    /// Quota: a document is refused if the store would hold more documents than this.
+    pub max_documents: Option<u64>,
+    /// Retention: documents older than this are deleted.
+    pub max_age: Option<Duration>,
+    /// Retention: all but this many of the newest documents are deleted.
+    pub keep_latest: Option<u64>,
+}
+
+impl Default for StoreConfig {
+    fn default() -> Self {
+        Self {
+            source_roots: Vec::new(),
+            max_document_bytes: 4 << 30,
+            max_total_bytes: None,
+            max_documents: None,
+            max_age: None,
+            keep_latest: None,
+        }
+    }
+}
+
+/// Everything in a store.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// The documents that could be read, newest first.
+    pub documents: Vec<Manifest>,
+    /// The rest.
+    pub damaged: Vec<Damaged>,
+}
+
+/// A document whose manifest cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Damaged {
+    /// Its id.
+    pub id: String,
+    /// What is wrong.
+    pub reason: String,
+}
+
+/// The documents in `{state_dir}/canvas/documents`. Threads and processes may share them.
+///
+/// Every method blocks on the file system.
+pub struct Store {
+    canvas: PathBuf,
+    config: StoreConfig,
+    clock: Arc<dyn Clock>,
+    on_change: Box<dyn Fn(&str) + Send + Sync>,
+}
+
+impl Store {
+    /// Opens a store, and cleans up after any writer that was killed. It creates nothing yet.
+    pub fn open(state_dir: &Path, config: StoreConfig, clock: Arc<dyn Clock>) -> Self {
+        let canvas = state_dir.join(CANVAS_DIRECTORY);
+        Staging::recover(&canvas);
+        Self { canvas, config, clock, on_change: Box::new(|_| {}) }
+    }
+
+    /// Calls `on_change` with the id of each document that this store writes or deletes.
+    pub(crate) fn announcing(self, on_change: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { on_change: Box::new(on_change), ..self }
+    }
+
+    /// Creates a document, or replaces the one with its id, and then applies retention.
+    ///
+    /// Whatever goes wrong, the store holds either the old document or the new one, whole.
+    pub fn create(&self, input: NewDocument) -> Result<Manifest, Error> {
+        let (mut manifest, mut files) = lay_out(input, iso_timestamp(self.clock.now()))?;
+        let staging = self.lock()?;
+        for (name, value) in self.get(&manifest.id).map(|old| old.extra).unwrap_or_default() {
+            manifest.extra.entry(name).or_insert(value);
+        }
+        let json = manifest.to_json() + "\n";
+        if json.len() as u64 > MAX_MANIFEST_BYTES {
+            let reason = format!("over the limit of {MAX_MANIFEST_BYTES} bytes a manifest");
+            return Err(Error::Limit { reason });
+        }
+        files.0.insert(MANIFEST_FILE.to_owned(), Content::Text(json));
+        let bytes = write_files(&staging.new_directory(), &files, &self.config)?;
+        let expired = self.expired(Some(&manifest.id))?;
+        self.check_quota(&manifest.id, bytes, &expired)?;
+        staging.commit(&manifest.id).map_err(Error::io("write", &self.directory(&manifest.id)))?;
+        (self.on_change)(&manifest.id);
+        if let Err(error) = expired.iter().try_for_each(|id| self.remove(&staging, id)) {
+            log::warn!("retention failed: {error}");
+        }
+        Ok(manifest)
+    }
+
+    /// Reads one document's manifest.
+    pub fn get(&self, id: &str) -> Result<Manifest, Error> {
+        let id = checked_id(id)?;
+        let damaged = |reason: String| Error::Damaged { id: id.to_owned(), reason };
+        let text = self.read_manifest(id).map_err(|error| match self.exists(id) {
+            true => damaged(format!("cannot read {MANIFEST_FILE}: {error}")),
+            false => Error::NotFound { id: id.to_owned() },
+        })?;
+        let manifest: Manifest = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| damaged(format!("{MANIFEST_FILE}: {error}")))?;
+        if manifest.id != id {
+            return Err(damaged(format!("its manifest has the id {:?}", manifest.id)));
+        }
+        if !is_loadable(&manifest.entry_url) {
+            return Err(damaged("its entryUrl is neither a path nor an http(s) URL".to_owned()));
+        }
+        Ok(manifest)
+    }
+
+    /// Reads every manifest. A damaged one hides no other.
+    pub fn list(&self) -> Result<Listing, Error> {
+        let mut listing = Listing::default();
+        for id in self.ids()? {
+            match self.get(&id) {
+                Ok(manifest) => listing.documents.push(manifest),
+                Err(Error::Damaged { id, reason }) => listing.damaged.push(Damaged { id, reason }),
+                // It was deleted meanwhile.
+                Err(_) => {}
+            }
+        }
+        listing.documents.sort_by_cached_key(|manifest| Reverse(manifest.created()));
+        Ok(listing)
+    }
+
+    /// Deletes a document, damaged or not.
+    pub fn delete(&self, id: &str) -> Result<(), Error> {
+        let id = checked_id(id)?;
+        let not_found = || Error::NotFound { id: id.to_owned() };
+        // Checked first too, so that a mistyped state directory is not created.
+        let staging = self.exists(id).then(|| self.lock()).ok_or_else(not_found)??;
+        self.exists(id).then(|| self.remove(&staging, id)).ok_or_else(not_found)?
+    }
+
+    /// Applies retention now, and returns the ids of the documents that it deleted.
+    pub fn prune(&self) -> Result<Vec<String>, Error> {
+        let staging = self.lock()?;
+        let expired = self.expired(None)?;
+        expired.iter().try_for_each(|id| self.remove(&staging, id))?;
+        Ok(expired)
+    }
+
+    /// Where the file at an unscoped document URL path is kept, whether or not it exists.
+    pub fn local_path(&self, url_path: &str) -> Option<PathBuf> {
+        parse_entry_url(url_path).map(|(id, file)| self.directory(&id).join(file))
+    }
+
+    /// The PDF behind a document's wrapper page, as an unscoped path or an external URL.
+    ///
+    /// A phone's web view shows no PDF in a frame, or only its first page, so shells open this.
+    pub fn pdf_url(&self, manifest: &Manifest) -> Option<String> {
+        if manifest.kind != Kind::Document {
+            return None;
+        }
+        if let Some(url) = &manifest.external_url {
+            return is_pdf(web_url(url)?.path()).then(|| url.clone());
+        }
+        let is_asset = |name: &str| manifest.assets.iter().any(|asset| asset.logical_path == name);
+        let files = fs::read_dir(self.directory(checked_id(&manifest.id).ok()?)).ok()?;
+        let mut names = files.filter_map(|file| file.ok()?.file_name().into_string().ok());
+        entry_url(&manifest.id, &names.find(|name| is_pdf(name) && !is_asset(name))?).ok()
+    }
+
+    fn directory(&self, id: &str) -> PathBuf {
+        self.canvas.join(DOCUMENTS_DIRECTORY).join(id)
+    }
+
+    fn exists(&self, id: &str) -> bool {
+        self.directory(id).symlink_metadata().is_ok()
+    }
+
+    fn lock(&self) -> Result<Staging, Error> {
+        Staging::lock(&self.canvas).map_err(Error::io("write to", &self.canvas))
+    }
+
+    fn remove(&self, staging: &Staging, id: &str) -> Result<(), Error> {
+        staging.remove(id).map_err(Error::io("delete", &self.directory(id)))?;
+        (self.on_change)(id);
+        Ok(())
+    }
+
+    fn read_manifest(&self, id: &str) -> io::Result<String> {
+        let file = open_beneath(&self.canvas, &[DOCUMENTS_DIRECTORY, id, MANIFEST_FILE])?;
+        let mut text = String::with_capacity(1024);
+        if file.take(MAX_MANIFEST_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_MANIFEST_BYTES
+        {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(text)
+    }
+
+    /// In alphabetical order.
+    fn ids(&self) -> Result<Vec<String>, Error> {
+        let directory = self.canvas.join(DOCUMENTS_DIRECTORY);
+        let entries =
+            match fs::read_dir(&directory).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+                entries => entries.map_err(Error::io("read", &directory))?,
+            };
+        let directories =
+            entries.iter().filter(|entry| entry.file_type().is_ok_and(|t| t.is_dir()));
+        let names = directories.filter_map(|entry| entry.file_name().into_string().ok());
+        let mut ids: Vec<_> = names.filter(|name| is_document_id(name)).collect();
+        ids.sort_unstable();
+        Ok(ids)
+    }
+
+    /// What retention deletes once `newcomer` is in. It spares documents of unknown age.
+    fn expired(&self, newcomer: Option<&str>) -> Result<Vec<String>, Error> {
+        let StoreConfig { max_age, keep_latest, .. } = self.config;
+        if max_age.is_none() && keep_latest.is_none() {
+            return Ok(Vec::new());
+        }
+        let cutoff = max_age.and_then(|age| self.clock.now().checked_sub(age)?.try_into().ok());
+        let dated = self.list()?.documents.into_iter().filter_map(|manifest| {
+            let created = manifest.created()?;
+            (Some(manifest.id.as_str()) != newcomer).then_some((manifest.id, created))
+        });
+        let expired = dated.zip(u64::from(newcomer.is_some())..).filter(|((_, created), newer)| {
+            keep_latest.is_some_and(|keep| *newer >= keep) || Some(*created) < cutoff
+        });
+        Ok(expired.map(|((id, _), _)| id).collect())
+    }
+
+    fn check_quota(&self, id: &str, bytes: u64, expired: &[String]) -> Result<(), Error> {
+        let StoreConfig { max_documents, max_total_bytes, .. } = self.config;
+        if max_documents.is_none() && max_total_bytes.is_none() {
+            return Ok(());
+        }
+        let leaving: HashSet<_> = expired.iter().map(String::as_str).chain([id]).collect();
+        let mut others = self.ids()?;
+        others.retain(|other| !leaving.contains(other.as_str()));
+        let total =
+            || others.iter().map(|id| size_of_tree(self.directory(id))).sum::<u64>() + bytes;
+        let reason = match (max_documents, max_total_bytes) {
+            (Some(max), _) if others.len() as u64 >= max => {
+                format!("over the quota of {max} documents")
+            }
+            (_, Some(max)) if total() > max => format!("over the quota of {max} bytes"),
+            _ => return Ok(()),
+        };
+        Err(Error::Limit { reason })
+    }
+}
+
+fn size_of_tree(root: PathBuf) -> u64 {
+    let files =
+        walkdir::WalkDir::new(root).into_iter().filter_map(|entry| entry.ok()?.metadata().ok());
+    files.filter(fs::Metadata::is_file).map(|metadata| metadata.len()).sum()
+}

@@ -1,0 +1,221 @@
+//! One watched folder: which of its files are still being written, and the digest of them all.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::ffi::OsStr;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use notify::event::{CreateKind, ModifyKind};
+use notify::{Event, EventKind, RecommendedWatcher, Watcher, WatcherKind};
+use tokio::sync::watch;
+
+use super::watches::{Watches, files_need_watches};
+use crate::capability::{Scope, is_documents_directory};
+use crate::server::HostEvent;
+use crate::server::files::identity;
+use crate::server::host::Reporter;
+
+/// The most files and folders that go into a digest.
+const MAX_ENTRIES: usize = 20_000;
+/// How long a writer may pause with its file open, and how long a finished file waits for others.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// A file this big may be arriving in pieces, so it must be quiet for longer.
+const BIG_FILE_BYTES: u64 = 512 * 1024;
+const BIG_FILE_WAIT: Duration = Duration::from_millis(750);
+const NEW_FOLDER_WAIT: Duration = Duration::from_millis(250);
+
+pub(super) struct Tree {
+    pub scope: Scope,
+    folder: PathBuf,
+    debounce: Duration,
+    version: watch::Sender<Option<u64>>,
+    /// When each changed path will have been quiet for long enough.
+    settling: HashMap<PathBuf, Instant>,
+    acquired: HashSet<PathBuf>,
+    has_reported: bool,
+}
+
+/// The result of one look at the folder.
+#[derive(Default)]
+struct Scan {
+    digest: u64,
+    acquired: HashSet<PathBuf>,
+    found_unwatched_folder: bool,
+    problem: Option<String>,
+}
+
+impl Tree {
+    pub fn new(
+        scope: Scope,
+        folder: PathBuf,
+        debounce: Duration,
+        version: watch::Sender<Option<u64>>,
+    ) -> Self {
+        let (settling, acquired) = Default::default();
+        Self { scope, folder, debounce, version, settling, acquired, has_reported: false }
+    }
+
+    pub fn note(&mut self, event: &Event) {
+        for path in &event.paths {
+            if !self.concerns(path) {
+                continue;
+            }
+            let settled = Instant::now() + self.debounce + extra_wait(event.kind, path);
+            let deadline = self.settling.entry(path.clone()).or_insert(settled);
+            // New permissions or times do not mean that the writer has finished.
+            let is_metadata = matches!(event.kind, EventKind::Modify(ModifyKind::Metadata(_)));
+            *deadline = if is_metadata { settled.max(*deadline) } else { settled };
+        }
+    }
+
+    pub fn note_unknown_change(&mut self) {
+        self.settling.insert(self.folder.clone(), Instant::now() + self.debounce);
+    }
+
+    /// When all files will have settled, unless one that never does keeps the others waiting.
+    pub fn due(&self) -> Option<Instant> {
+        let (first, last) = (self.settling.values().min()?, self.settling.values().max()?);
+        Some(*last.min(&(*first + PATIENCE)))
+    }
+
+    pub fn publish_if_settled(&mut self, watches: &mut Watches, report: &Reporter) {
+        let now = Instant::now();
+        if self.due().is_none_or(|due| now < due) {
+            return;
+        }
+        self.settling.retain(|_, settled| now < *settled);
+        let scan = self.scan(watches, report);
+        if scan.found_unwatched_folder {
+            // Something may be in the middle of writing there, unheard until now.
+            self.settling
+                .insert(self.folder.clone(), Instant::now() + self.debounce.max(NEW_FOLDER_WAIT));
+        } else {
+            self.set_version(scan.digest);
+        }
+    }
+
+    pub fn publish(&mut self, watches: &mut Watches, report: &Reporter) {
+        let digest = self.scan(watches, report).digest;
+        self.set_version(digest);
+    }
+
+    pub fn release(&self, watches: &mut Watches) {
+        self.acquired.iter().for_each(|path| watches.release(path));
+    }
+
+    fn set_version(&self, digest: u64) {
+        self.version.send_if_modified(|version| version.replace(digest) != Some(digest));
+    }
+
+    fn concerns(&self, path: &Path) -> bool {
+        match path.strip_prefix(&self.folder) {
+            Ok(way) => !way.iter().enumerate().any(|(depth, name)| self.ignores(name, depth == 0)),
+            Err(_) => self.folder.starts_with(path),
+        }
+    }
+
+    fn ignores(&self, name: &OsStr, at_top: bool) -> bool {
+        let name = name.to_string_lossy();
+        let is_store = at_top && self.scope == Scope::Root && is_documents_directory(&name);
+        name.starts_with('.') || name == "node_modules" || is_store
+    }
+
+    /// Watches and digests the folder, and gives up the watches that it no longer needs.
+    fn scan(&mut self, watches: &mut Watches, report: &Reporter) -> Scan {
+        let mut scan = Scan::default();
+        self.watch_top(&mut scan, watches);
+        self.walk(&mut scan, watches);
+        self.release(watches);
+        self.acquired = std::mem::take(&mut scan.acquired);
+        if let Some(problem) = scan.problem.take().filter(|_| !self.has_reported) {
+            self.has_reported = true;
+            let reason = format!("not all of {} is watched: {problem}", self.folder.display());
+            report.send(HostEvent::WatchFailed { reason });
+        }
+        scan
+    }
+
+    /// Watches the folder or, while it is missing, the nearest one above it.
+    fn watch_top(&self, scan: &mut Scan, watches: &mut Watches) {
+        let nearest =
+            || self.folder.ancestors().find_map(|path| Some((path, fs::metadata(path).ok()?)));
+        // The missing folder may appear before the watch above it is in place.
+        while let Some((path, metadata)) =
+            nearest().filter(|(path, _)| !scan.acquired.contains(*path))
+        {
+            if !scan.watch(watches, path, &metadata) {
+                return;
+            }
+        }
+    }
+
+    /// Goes level by level, so that the budget is spent near the top. Each folder is watched before
+    /// it is read, so that no change falls between the two.
+    fn walk(&self, scan: &mut Scan, watches: &mut Watches) {
+        let mut folders = VecDeque::from([self.folder.clone()]);
+        let mut entries = 0;
+        while let Some(folder) = folders.pop_front() {
+            for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+                if self.ignores(&entry.file_name(), folder == self.folder) {
+                    continue;
+                }
+                entries += 1;
+                if entries > MAX_ENTRIES {
+                    scan.problem = Some(format!("over the limit of {MAX_ENTRIES} files"));
+                    // A change may lie beyond this point, so every event must count as one.
+                    scan.digest = rand::random();
+                    return;
+                }
+                let (path, Ok(metadata)) = (entry.path(), entry.metadata()) else { continue };
+                if metadata.is_dir() {
+                    scan.watch(watches, &path, &metadata);
+                    folders.push_back(path);
+                } else if metadata.is_file() {
+                    scan.add_file(watches, &path, metadata);
+                }
+            }
+        }
+    }
+}
+
+impl Scan {
+    /// Returns whether `path` is within the budget.
+    fn watch(&mut self, watches: &mut Watches, path: &Path, metadata: &fs::Metadata) -> bool {
+        let armed = watches.acquire(path).and_then(|()| {
+            self.acquired.insert(path.to_owned());
+            watches.arm(path, metadata.ino())
+        });
+        match armed {
+            Ok(is_new) => self.found_unwatched_folder |= is_new && metadata.is_dir(),
+            Err(problem) => self.problem = Some(problem),
+        }
+        self.acquired.contains(path)
+    }
+
+    fn add_file(&mut self, watches: &mut Watches, path: &Path, mut metadata: fs::Metadata) {
+        if files_need_watches() && self.watch(watches, path, &metadata) {
+            metadata = fs::symlink_metadata(path).unwrap_or(metadata);
+        }
+        let mut hasher = DefaultHasher::new();
+        (path, identity(&metadata)).hash(&mut hasher);
+        // A sum does not depend on the order in which a folder lists its files.
+        self.digest = self.digest.wrapping_add(hasher.finish());
+    }
+}
+
+/// How much longer than the debounce a file must be quiet after this event.
+fn extra_wait(kind: EventKind, path: &Path) -> Duration {
+    let is_write = matches!(
+        kind,
+        EventKind::Create(CreateKind::File) | EventKind::Modify(ModifyKind::Data(_))
+    );
+    // Only inotify tells when the writer closes the file, which then cuts this wait short.
+    if is_write && RecommendedWatcher::kind() == WatcherKind::Inotify {
+        return PATIENCE;
+    }
+    let is_big = || fs::symlink_metadata(path).is_ok_and(|file| file.len() >= BIG_FILE_BYTES);
+    if (is_write || kind.is_access()) && is_big() { BIG_FILE_WAIT } else { Duration::ZERO }
+}
