@@ -8,9 +8,10 @@ const NAMES = [
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
 
+export const findChromium = () => findProgram(NAMES, "Install it: apt-get install chromium");
+
 export async function launchChromium() {
-  const executablePath = findProgram(NAMES, "Install it: apt-get install chromium");
-  const browser = await chromium.launch({ executablePath });
+  const browser = await chromium.launch({ executablePath: findChromium() });
   return { close: () => browser.close(), newPage: (options) => newPage(browser, options) };
 }
 

@@ -4,14 +4,19 @@ import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { repoPath, until } from "./support.js";
 
+/** The path of the built `easel`. */
+export function easelProgram() {
+  const program = process.env.EASEL_BIN ?? repoPath(process.env.CARGO_TARGET_DIR ?? "target", "debug/easel");
+  if (!existsSync(program)) throw new Error(`${program} is missing. Build it: cargo build -p easel-cli`);
+  return program;
+}
+
 /**
  * Runs the built `easel` with `args` until the test `t` ends.
  * Resolves once it has printed its first line, which is `url`; `lines` holds the later ones.
  */
 export async function startEasel(t, args, options = {}) {
-  const program = process.env.EASEL_BIN ?? repoPath(process.env.CARGO_TARGET_DIR ?? "target", "debug/easel");
-  if (!existsSync(program)) throw new Error(`${program} is missing. Build it: cargo build -p easel-cli`);
-  const child = spawn(program, args, options);
+  const child = spawn(easelProgram(), args, options);
   let ended = false;
   const closed = once(child, "close").finally(() => {
     ended = true;
