@@ -1,5 +1,6 @@
 //! Easel lets an AI agent put a live interface on a phone, and carries the user's taps back.
 
+pub mod a2ui;
 mod action;
 pub mod capability;
 pub mod clock;

@@ -1,0 +1,184 @@
+//! One entry of a `components` list.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::Checker;
+use crate::a2ui::catalog::{Catalog, ComponentType, Object, Shape, Widget};
+use crate::a2ui::expr::Expr;
+use crate::a2ui::model::{Component, Origin};
+use crate::a2ui::problem::{At, Problem, Severity, code, nearest, quotable};
+use crate::a2ui::report::Mode;
+use crate::a2ui::value::{Map, Value};
+use crate::a2ui::version::Version;
+
+impl<'a> Checker<'a> {
+    /// Where to look for a name that the surface's catalog lacks. Before 1.0 a surface has one
+    /// catalog, so agents name the basic one and use the app's components anyway.
+    pub(super) fn other_catalogs(&self) -> impl Iterator<Item = &'a Catalog> + use<'a> {
+        let lenient = self.problems.mode == Mode::Lenient;
+        self.catalogs.registered().filter(move |_| lenient)
+    }
+
+    pub(super) fn components(
+        &mut self,
+        list: Value,
+        origin: &Origin,
+        at: &At,
+    ) -> Vec<Arc<Component>> {
+        let Value::List(mut list) = list else {
+            let reason = || format!("expected a list of components, found {}", list.kind());
+            self.report(Severity::Error, at, reason);
+            return Vec::new();
+        };
+        if list.items().is_empty() {
+            self.report(Severity::Warning, at, || "the list of components is empty".into());
+        }
+        let found = (self.problems.errors.len(), self.problems.warnings.len());
+        let mut components = self.each_component(list.items(), origin, at);
+        if self.notes.draft_directive && self.notes.ambiguous_directive && !self.bare_directives {
+            self.problems.errors.truncate(found.0);
+            self.problems.warnings.truncate(found.1);
+            self.bare_directives = true;
+            components = self.each_component(list.items(), origin, at);
+        }
+        self.refuse_repeated_ids(&components, at);
+        let with_source = |mut component: Component| {
+            component.source = std::mem::take(&mut list.items_mut()[component.origin.index]);
+            Arc::new(component)
+        };
+        components.into_iter().map(with_source).collect()
+    }
+
+    fn each_component(&mut self, items: &[Value], origin: &Origin, at: &At) -> Vec<Component> {
+        let mut components = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            components.extend(self.component(
+                item,
+                Origin { index, ..origin.clone() },
+                &at.index(index),
+            ));
+        }
+        components
+    }
+
+    fn refuse_repeated_ids(&mut self, components: &[Component], at: &At) {
+        let mut seen = HashSet::with_capacity_and_hasher(components.len(), Default::default());
+        for component in components.iter().filter(|component| !seen.insert(component.id.as_str())) {
+            let reason =
+                format!("two components in this message have the id `{}`", quotable(&component.id));
+            let entry = at.index(component.origin.index);
+            self.problems.push(Problem::error(code::INTEGRITY, reason).at(&entry.key("id")));
+        }
+    }
+
+    /// The component, still without its source.
+    pub(in crate::a2ui) fn component(
+        &mut self,
+        entry: &Value,
+        origin: Origin,
+        at: &At,
+    ) -> Option<Component> {
+        let Some(map) = entry.as_map() else {
+            self.report(Severity::Error, at, || {
+                format!("expected a component, found {}", entry.kind())
+            });
+            return None;
+        };
+        let id = self.text_member(map, "id", "a component", at)?;
+        let at_type = at.key("component");
+        let (old, new) =
+            (r#"{"id":"…","component":{"Text":{…}}}"#, r#"{"id":"…","component":"Text",…}"#);
+        let (version, form) = (self.version, if self.version == Version::V08 { old } else { new });
+        let expected = || format!("in {} a component is written {form}", version.name());
+        let (kind, props) = match map.get("component") {
+            Some(Value::Text(name)) => {
+                if version == Version::V08 {
+                    self.report(Severity::Warning, &at_type, expected);
+                }
+                let kind = self.component_type(name, map, &at_type)?;
+                let props = self.members(&kind.properties, map, name, at);
+                (kind, props)
+            }
+            Some(Value::Map(wrapper))
+                if wrapper.len() == 1 && wrapper.entry_at(0)?.1.as_map().is_some() =>
+            {
+                if version != Version::V08 {
+                    self.report(Severity::Warning, &at_type, expected);
+                }
+                let (name, body) = wrapper.entry_at(0)?;
+                let at_body = at_type.key(name);
+                let kind = self.component_type(name, map, &at_body)?;
+                let mut props = self.members(&kind.properties, body.as_map()?, name, &at_body);
+                self.refuse_other_keys(
+                    map,
+                    |key| matches!(key, "id" | "component" | "weight"),
+                    "a component",
+                    at,
+                );
+                let weight = map
+                    .get("weight")
+                    .and_then(|weight| self.check(&Shape::number(), weight, &at.key("weight")));
+                props.extend(weight.map(|weight| ("weight".into(), weight)));
+                (kind, props)
+            }
+            _ => {
+                self.report(Severity::Error, &at_type, expected);
+                return None;
+            }
+        };
+        let mut has_children = false;
+        props
+            .iter()
+            .for_each(|(_, expr): &(_, Expr)| expr.each_child(&mut |_, _| has_children = true));
+        Some(Component {
+            id,
+            kind,
+            props,
+            has_children,
+            uses_index: std::mem::take(&mut self.notes.uses_index),
+            seeds: std::mem::take(&mut self.notes.seeds),
+            version,
+            bare_directives: self.bare_directives,
+            source: Value::Null,
+            origin,
+        })
+    }
+
+    fn component_type(&mut self, name: &str, entry: &Map, at: &At) -> Option<Arc<ComponentType>> {
+        let named =
+            entry.get("@catalogId").or(entry.get("catalogId").filter(|_| self.bare_directives));
+        let catalog = match named.and_then(Value::as_str).filter(|_| self.version == Version::V1) {
+            Some(id) => self.named_catalog(id, at)?,
+            None => self.catalog,
+        };
+        let version = self.version;
+        let (own_picker, other_picker) = match version {
+            Version::V08 => ("MultipleChoice", "ChoicePicker"),
+            _ => ("ChoicePicker", "MultipleChoice"),
+        };
+        if name == other_picker {
+            let reason =
+                || (format!("{} has no component `{name}`", version.name()), Some(own_picker));
+            self.suggest(Severity::Warning, at, reason);
+        }
+        let own = |catalog: &'a Catalog| catalog.components.get(name);
+        if let Some(kind) = own(catalog).or_else(|| self.other_catalogs().find_map(own)) {
+            return Some(kind.clone());
+        }
+        self.suggest(Severity::Warning, at, || {
+            let mut names: Vec<_> = catalog.components.keys().map(|name| name.as_str()).collect();
+            names.retain(|name| *name != other_picker);
+            names.sort_unstable();
+            let reason = format!(
+                "there is no component `{}`; the catalog has {}",
+                quotable(name),
+                names.join(", ")
+            );
+            (reason, nearest(name, names))
+        });
+        let anything = Object { others: Some(Shape::Opaque), ..Object::default() };
+        Some(Arc::new(ComponentType::new(name, Widget::Unknown, anything)))
+    }
+}

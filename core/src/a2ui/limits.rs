@@ -1,0 +1,46 @@
+//! How much an agent or a page may ask for. Each limit is far above real use.
+
+/// Bytes in one push, or in one message of a stream.
+pub const PUSH_BYTES: usize = 32 << 20;
+/// Levels of JSON inside one message.
+pub(super) const JSON_DEPTH: usize = 50;
+/// Levels of components below a surface.
+pub(super) const TREE_DEPTH: usize = 50;
+/// Function calls inside one another.
+pub(super) const CALL_DEPTH: usize = 16;
+/// `formatString` templates that come from the data, inside one another.
+pub(super) const BOUND_TEMPLATE_DEPTH: usize = 2;
+/// Levels of Markdown blocks and spans.
+pub(super) const MARKDOWN_DEPTH: usize = 32;
+/// Segments in a data path.
+pub(super) const PATH_SEGMENTS: usize = 32;
+/// The highest list index that a write may skip ahead to. Appending has no such limit.
+pub(super) const LIST_INDEX: usize = 10_000;
+pub(super) const SURFACES: usize = 256;
+/// Components in one surface.
+pub(super) const COMPONENTS: usize = 200_000;
+/// Memory held by one surface's data model.
+pub(super) const DATA_BYTES: usize = 256 << 20;
+/// Nodes of one surface on a page, after shared children and templates are expanded.
+pub(super) const VIEW_NODES: usize = 250_000;
+/// Resolved text of one surface on a page.
+pub(super) const VIEW_BYTES: usize = 64 << 20;
+/// Nodes in an outline, which holds every row of every list.
+pub(super) const OUTLINE_NODES: usize = 4_000_000;
+pub(super) const OUTLINE_BYTES: usize = 256 << 20;
+/// Bytes that the expressions of one component may copy or build.
+pub(super) const EVALUATION_BYTES: usize = 16 << 20;
+/// Bytes in one action's context, and in one value that a user enters.
+pub(super) const ACTION_BYTES: usize = 1 << 20;
+pub(super) const REGEX_BYTES: usize = 1024;
+pub(super) const REGEX_INPUT_BYTES: usize = 16 << 10;
+pub(super) const REGEX_BACKTRACKS: usize = 100_000;
+/// Calls to the app's or the agent's functions that are awaited or remembered.
+pub(super) const CALLS: usize = 4096;
+/// Errors, and warnings, in one report.
+pub(super) const DIAGNOSTICS: usize = 100;
+
+/// A template with more rows than this shows only a window of them.
+pub(super) const UNWINDOWED_ROWS: usize = 100;
+pub(super) const FIRST_WINDOW_ROWS: usize = 40;
+pub(super) const WINDOW_ROWS: usize = 500;

@@ -1,0 +1,167 @@
+//! Markdown as a tree of a few known tags. HTML in it stays text, so it can inject nothing.
+
+use pulldown_cmark::{Alignment, Event, Options, Parser, Tag};
+
+use super::limits;
+use super::value::{Map, Value};
+
+/// The tree, or `None` if the text reads the same, or better, as it is.
+pub(super) fn parse(text: &str) -> Option<Value> {
+    if !may_have_markup(text) {
+        return None;
+    }
+    let mut tree = Tree::default();
+    for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+        match event {
+            Event::Start(_) if tree.open.len() == limits::MARKDOWN_DEPTH => return None,
+            Event::Start(tag) => tree.start(tag),
+            Event::End(_) => tree.end(),
+            Event::Code(code) => {
+                tree.open.push((element("code"), Vec::new()));
+                tree.text(&code);
+                tree.end();
+            }
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => tree.text(&text),
+            Event::SoftBreak | Event::HardBreak => tree.siblings().push(Value::Map(element("br"))),
+            Event::Rule => tree.siblings().push(Value::Map(element("hr"))),
+            _ => {}
+        }
+    }
+    // A lone "+", "-", "#" or "1." is a label, not an empty list or heading.
+    if !tree.has_text {
+        return None;
+    }
+    let nodes = unwrap_lone(tree.top, |tag| tag == "p");
+    (!matches!(nodes.as_slice(), [Value::Text(same)] if same == text))
+        .then(|| nodes.into_iter().collect())
+}
+
+/// The children of a lone element whose tag `is_wrapper`; otherwise the nodes themselves.
+pub(super) fn unwrap_lone(nodes: Vec<Value>, is_wrapper: impl Fn(&str) -> bool) -> Vec<Value> {
+    match nodes.as_slice() {
+        [lone] if lone.get_str("t").is_some_and(is_wrapper) => {
+            lone.get("c").map_or(&[][..], Value::items).to_vec()
+        }
+        _ => nodes,
+    }
+}
+
+/// The words of a tree, with a line for each block.
+pub(super) fn plain_text(nodes: &Value) -> String {
+    let mut text = String::new();
+    write_plain(nodes.items(), &mut text);
+    text.trim_end().into()
+}
+
+fn write_plain(nodes: &[Value], text: &mut String) {
+    for node in nodes {
+        text.push_str(node.as_str().unwrap_or_default());
+        write_plain(node.get("c").map_or(&[], Value::items), text);
+        match node.get_str("t") {
+            None | Some("em" | "strong" | "del" | "code" | "a") => {}
+            Some("th" | "td") => text.push('\t'),
+            Some(_) if text.ends_with('\n') => {}
+            Some(_) => text.push('\n'),
+        }
+    }
+}
+
+fn may_have_markup(text: &str) -> bool {
+    let after_number = text.trim_start_matches(|first: char| first.is_ascii_digit());
+    text.starts_with(['#', '-', '+', '>', ' ', '\t'])
+        || after_number.starts_with(". ")
+        || after_number.starts_with(") ")
+        || text.bytes().any(|byte| {
+            matches!(byte, b'*' | b'_' | b'`' | b'[' | b'<' | b'~' | b'\\' | b'&' | b'\n')
+        })
+}
+
+fn element(tag: &str) -> Map {
+    [("t".into(), tag.into())].into_iter().collect()
+}
+
+#[derive(Default)]
+struct Tree {
+    top: Vec<Value>,
+    /// Each open element and its children. One with no tag leaves only its children.
+    open: Vec<(Map, Vec<Value>)>,
+    columns: Vec<Alignment>,
+    has_text: bool,
+}
+
+impl Tree {
+    fn siblings(&mut self) -> &mut Vec<Value> {
+        self.open.last_mut().map_or(&mut self.top, |(_, children)| children)
+    }
+
+    fn text(&mut self, text: &str) {
+        self.has_text |= !text.trim().is_empty();
+        match self.siblings().last_mut() {
+            Some(Value::Text(before)) => before.push_str(text),
+            _ => self.siblings().push(text.into()),
+        }
+    }
+
+    fn inside(&self, tag: &str) -> bool {
+        self.open.iter().any(|(element, _)| element.get("t").and_then(Value::as_str) == Some(tag))
+    }
+
+    fn start(&mut self, tag: Tag) {
+        let with = |tag: &str, key: &str, value: Value| {
+            let mut element = element(tag);
+            element.insert(key.into(), value);
+            element
+        };
+        let element = match tag {
+            Tag::Paragraph | Tag::HtmlBlock => element("p"),
+            Tag::Heading { level, .. } => element(&level.to_string()),
+            Tag::BlockQuote(_) => element("blockquote"),
+            Tag::CodeBlock(_) => element("pre"),
+            Tag::List(None) => element("ul"),
+            Tag::List(Some(first)) => with("ol", "start", Value::Number(first.into())),
+            Tag::Item => element("li"),
+            Tag::Emphasis => element("em"),
+            Tag::Strong => element("strong"),
+            Tag::Strikethrough => element("del"),
+            Tag::Link { dest_url, .. } => super::urls::to_open(&dest_url)
+                .map(|url| with("a", "href", url.into()))
+                .unwrap_or_default(),
+            Tag::Table(columns) => {
+                self.columns = columns;
+                element("table")
+            }
+            Tag::TableHead => element("thead"),
+            Tag::TableRow => element("tr"),
+            Tag::TableCell => {
+                let (cell, column) =
+                    (if self.inside("thead") { "th" } else { "td" }, self.siblings().len());
+                match self.columns.get(column) {
+                    Some(Alignment::Center) => with(cell, "align", "center".into()),
+                    Some(Alignment::Right) => with(cell, "align", "right".into()),
+                    _ => element(cell),
+                }
+            }
+            // An image would load by itself, which lets text report to any server.
+            _ => Map::default(),
+        };
+        self.open.push((element, Vec::new()));
+    }
+
+    fn end(&mut self) {
+        let Some((mut element, mut children)) = self.open.pop() else { return };
+        let wrapped = |tag: &str, children: Vec<Value>| {
+            Value::map([("t", tag.into()), ("c", children.into_iter().collect())])
+        };
+        match element.get("t").and_then(Value::as_str) {
+            None => return self.siblings().append(&mut children),
+            Some("thead") => children = vec![wrapped("tr", children)],
+            Some("table") if children.len() > 1 => {
+                let body = children.split_off(1);
+                children.push(wrapped("tbody", body));
+            }
+            Some(_) => {}
+        }
+        element.insert("c".into(), children.into_iter().collect());
+        self.siblings().push(Value::Map(element));
+    }
+}

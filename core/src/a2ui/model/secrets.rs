@@ -1,0 +1,113 @@
+//! The places in the data that obscured fields are bound to. They are neither saved nor outlined.
+
+use foldhash::HashSet;
+use indexmap::IndexSet;
+
+use super::{Component, Surface};
+use crate::a2ui::catalog::Widget;
+use crate::a2ui::expr::Expr;
+use crate::a2ui::limits;
+use crate::a2ui::pointer;
+use crate::a2ui::value::{Str, Value};
+
+/// Stands for every row, since rows move. No key can be spelled so.
+const ANY_ROW: &str = "~*";
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::a2ui) struct Secrets {
+    pub patterns: IndexSet<Str>,
+}
+
+impl Component {
+    /// A field whose variant is bound may be obscured at any time.
+    pub(in crate::a2ui) fn is_obscured(&self) -> bool {
+        let obscures = |variant: &Expr| variant.literal_str().is_none_or(|name| name == "obscured");
+        self.kind.widget == Widget::TextField && self.prop("variant").is_some_and(obscures)
+    }
+}
+
+impl Secrets {
+    pub(in crate::a2ui) fn of(surface: &Surface) -> Self {
+        let mut secrets = surface.typed_secrets.clone();
+        let drafted = surface.draft.iter().flat_map(|draft| draft.components.values());
+        let components = || surface.components.values().chain(drafted.clone());
+        if !components().any(|component| component.is_obscured()) {
+            return secrets;
+        }
+        // Every tree is followed, not only the root's: a step of a wizard may be off screen.
+        let mut children = HashSet::default();
+        components().for_each(|parent| parent.each_child(|id, _| _ = children.insert(id)));
+        let tops = components().filter(|component| !children.contains(&component.id));
+        let mut pending: Vec<_> = tops.map(|component| (&component.id, Str::default())).collect();
+        pending.extend(surface.header.root.iter().map(|root| (root, Str::default())));
+        let mut seen = HashSet::default();
+        while let Some((id, row)) = pending.pop() {
+            let Some(component) = surface.component(id).filter(|_| seen.insert((id, row.clone())))
+            else {
+                continue;
+            };
+            if seen.len() > limits::OUTLINE_NODES {
+                secrets.patterns.insert(Str::default());
+                break;
+            }
+            if let Some(Expr::Binding(path)) =
+                component.prop("value").filter(|_| component.is_obscured())
+            {
+                secrets.patterns.extend(path.readings(&row));
+            }
+            component.each_child(|child, rows| match rows {
+                None => pending.push((child, row.clone())),
+                Some(rows) => pending.extend(
+                    rows.readings(&row).into_iter().map(|list| (child, list + "/" + ANY_ROW)),
+                ),
+            });
+        }
+        secrets
+    }
+
+    /// What is left of each pattern below `place`, where the two agree as far as both go.
+    fn below<'a>(&'a self, place: &'a str) -> impl Iterator<Item = Vec<&'a str>> {
+        self.patterns.iter().filter_map(move |pattern| {
+            let mut wanted = pattern.split('/');
+            let agree = place
+                .split('/')
+                .all(|part| wanted.next().is_none_or(|wanted| wanted == part || wanted == ANY_ROW));
+            agree.then(|| wanted.collect())
+        })
+    }
+
+    /// Whether the value at `place` is a secret or holds one.
+    pub(in crate::a2ui) fn touch(&self, place: &str) -> bool {
+        self.below(place).next().is_some()
+    }
+
+    /// A copy of the value at `place`, with `mask` for each secret that is not empty.
+    pub(in crate::a2ui) fn redact(&self, place: &str, value: &Value, mask: &str) -> Value {
+        let mut copy = value.clone();
+        self.below(place).for_each(|rest| overwrite(&mut copy, &rest, mask));
+        copy
+    }
+}
+
+fn overwrite(value: &mut Value, pattern: &[&str], mask: &str) {
+    let [segment, rest @ ..] = pattern else {
+        if !value.to_text().is_empty() {
+            *value = mask.into();
+        }
+        return;
+    };
+    if let Value::Embedded(embedded) = value {
+        *value = std::mem::take(&mut embedded.1);
+    }
+    let targets: Vec<&mut Value> = match value {
+        Value::Map(map) if *segment == ANY_ROW => map.values_mut().collect(),
+        Value::List(list) if *segment == ANY_ROW => list.items_mut().iter_mut().collect(),
+        Value::Map(map) => map.get_mut(&pointer::unescape(segment)).into_iter().collect(),
+        Value::List(list) => pointer::index(segment)
+            .and_then(|at| list.items_mut().get_mut(at))
+            .into_iter()
+            .collect(),
+        _ => Vec::new(),
+    };
+    targets.into_iter().for_each(|target| overwrite(target, rest, mask));
+}

@@ -1,0 +1,290 @@
+//! Changes to the model that can still be taken back.
+
+use std::sync::Arc;
+
+use super::data::Written;
+use super::{Change, Component, Finding, Header, Model, Surface, Topology};
+use crate::a2ui::limits;
+use crate::a2ui::pointer::Path;
+use crate::a2ui::problem::{At, Problem, code, nearest, quotable};
+use crate::a2ui::value::{Str, Value};
+use crate::a2ui::version::Version;
+
+/// A streamed message has the whole tree checked if that costs little more than the message did.
+const ALWAYS_CHECKED_COMPONENTS: usize = 256;
+
+enum Undo {
+    Created,
+    Deleted(usize, Box<Surface>),
+    Header(Header),
+    Components(Vec<(Str, Option<Arc<Component>>)>),
+    Data(Written),
+}
+
+/// What a transaction did to one surface.
+#[derive(Default)]
+pub(in crate::a2ui) struct Touched {
+    pub id: Str,
+    /// Whether a component's children changed, or a component came that was not there.
+    reshaped: bool,
+    /// Whether a write could have added rows.
+    grown: bool,
+}
+
+impl Touched {
+    pub(in crate::a2ui) fn reshaped(id: Str) -> Self {
+        Self { id, reshaped: true, grown: false }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::a2ui) struct Transaction {
+    journal: Vec<(Str, Undo)>,
+    pub touched: Vec<Touched>,
+}
+
+impl Transaction {
+    fn touch(&mut self, id: &str) -> &mut Touched {
+        let position =
+            self.touched.iter().position(|touched| touched.id == id).unwrap_or_else(|| {
+                self.touched.push(Touched { id: id.into(), ..Touched::default() });
+                self.touched.len() - 1
+            });
+        &mut self.touched[position]
+    }
+
+    pub(in crate::a2ui) fn create(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        header: Header,
+    ) -> Result<(), Problem> {
+        if model.surfaces.contains_key(id) {
+            let reason = format!(
+                "surface `{}` already exists; update it, or send `deleteSurface` first",
+                quotable(id)
+            );
+            return Err(Problem::error(code::INTEGRITY, reason).at(&At::Root.key("surfaceId")));
+        }
+        if model.surfaces.len() == limits::SURFACES {
+            let reason = format!("there may be at most {} surfaces; delete one", limits::SURFACES);
+            return Err(Problem::error(code::LIMIT, reason));
+        }
+        model.surfaces.insert(id.into(), Surface::new(header));
+        self.journal.push((id.into(), Undo::Created));
+        self.touch(id).reshaped = true;
+        Ok(())
+    }
+
+    /// Deleting a surface that is not there is no fault.
+    pub(in crate::a2ui) fn delete(&mut self, model: &mut Model, id: &str) {
+        if let Some((position, id, surface)) = model.surfaces.shift_remove_full(id) {
+            self.touched.retain(|touched| touched.id != id);
+            self.journal.push((id, Undo::Deleted(position, Box::new(surface))));
+        }
+    }
+
+    pub(in crate::a2ui) fn delete_all(&mut self, model: &mut Model) {
+        while let Some(id) = model.surfaces.last().map(|(id, _)| id.clone()) {
+            self.delete(model, &id);
+        }
+    }
+
+    pub(in crate::a2ui) fn set_header(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        header: Header,
+    ) -> Result<(), Problem> {
+        let before = std::mem::replace(&mut existing(model, id)?.header, header);
+        self.journal.push((id.into(), Undo::Header(before)));
+        self.touch(id).reshaped = true;
+        Ok(())
+    }
+
+    pub(in crate::a2ui) fn set_components(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        components: Vec<Arc<Component>>,
+    ) -> Result<(), Problem> {
+        let surface = existing(model, id)?;
+        let (mut replaced, mut seeds) = (Vec::with_capacity(components.len()), Vec::new());
+        let mut reshaped = false;
+        surface.components.reserve(components.len());
+        for component in components {
+            let before = surface.components.insert(component.id.clone(), component.clone());
+            reshaped = reshaped
+                || !before.as_ref().is_some_and(|before| same_place_in_tree(before, &component));
+            // Sending a component again must not put its first value back over what the user typed.
+            let is_new = |seed: &&(Path, Value)| {
+                before.as_ref().is_none_or(|before| !before.seeds.contains(seed))
+            };
+            seeds.extend(component.seeds.iter().filter(is_new).cloned());
+            if !component.seeds.is_empty() {
+                surface.seeding.insert(component.id.clone());
+            }
+            replaced.push((component.id.clone(), before));
+        }
+        let too_many = surface.components.len() > limits::COMPONENTS;
+        self.journal.push((id.into(), Undo::Components(replaced)));
+        self.touch(id).reshaped |= reshaped;
+        self.seed(id, surface, seeds);
+        if too_many {
+            let reason = format!("a surface may have at most {} components", limits::COMPONENTS);
+            return Err(Problem::error(code::LIMIT, reason));
+        }
+        Ok(())
+    }
+
+    /// No value deletes.
+    pub(in crate::a2ui) fn write(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        path: &Path,
+        value: Option<Value>,
+    ) -> Result<(), Problem> {
+        let surface = existing(model, id)?;
+        let place = path.place_in(surface.data.root());
+        let holds_rows = value.as_ref().is_some_and(|value| value.row_count() > 0);
+        let written = match value {
+            Some(value) => {
+                let written =
+                    surface.data.set(&place, value, surface.header.version != Version::V08);
+                Some(written.map_err(|reason| {
+                    Problem::error(code::DATA, reason).at(&At::Root.key("path"))
+                })?)
+            }
+            None => surface.data.remove(&place),
+        };
+        self.journal.extend(written.map(|written| (id.into(), Undo::Data(written))));
+        self.touch(id).grown |= holds_rows;
+        let seeding = surface.seeding.iter().filter_map(|id| surface.components.get(id));
+        let wiped =
+            |(path, _): &&(Path, Value)| path.resolve("", surface.data.root(), |_| {}).1.is_none();
+        let seeds = seeding.flat_map(|component| &component.seeds).filter(wiped).cloned().collect();
+        self.seed(id, surface, seeds);
+        Ok(())
+    }
+
+    /// A first value that has no room, because its parent is a scalar, is left out.
+    fn seed(&mut self, id: &str, surface: &mut Surface, seeds: Vec<(Path, Value)>) {
+        for (path, value) in seeds {
+            let written = surface.data.set(&path.place_in(surface.data.root()), value, false);
+            self.journal.extend(written.map(|written| (id.into(), Undo::Data(written))));
+        }
+    }
+
+    /// Checks the trees that changed. With `cheaply`, a large tree is checked only below the
+    /// components that changed, which finds every cycle and keeps a long stream linear.
+    pub(in crate::a2ui) fn audit(
+        &self,
+        model: &mut Model,
+        cheaply: bool,
+        orphans_of: Option<u64>,
+    ) -> Vec<(Str, Finding)> {
+        let mut findings = Vec::new();
+        for touched in &self.touched {
+            let Some(surface) = model.surfaces.get_mut(&touched.id) else { continue };
+            let changed = || self.changed_components(&touched.id);
+            let found = if cheaply
+                && surface.components.len() > ALWAYS_CHECKED_COMPONENTS + 8 * changed().count()
+            {
+                let tops = changed().filter_map(|id| surface.components.get(id));
+                Topology::of(surface).check_below(tops).err().into_iter().collect()
+            } else {
+                audit_surface(surface, touched, orphans_of).unwrap_or_else(|error| vec![error])
+            };
+            findings.extend(found.into_iter().map(|finding| (touched.id.clone(), finding)));
+        }
+        findings
+    }
+
+    fn changed_components(&self, surface: &str) -> impl Iterator<Item = &Str> {
+        let lists = self.journal.iter().filter_map(move |(id, undo)| match undo {
+            Undo::Components(replaced) if id == surface => Some(replaced),
+            _ => None,
+        });
+        lists.flatten().map(|(id, _)| id)
+    }
+
+    pub(in crate::a2ui) fn deleted(&self) -> impl Iterator<Item = &Str> {
+        self.journal.iter().filter(|(_, undo)| matches!(undo, Undo::Deleted(..))).map(|(id, _)| id)
+    }
+
+    pub(in crate::a2ui) fn each_change(self, mut changed: impl FnMut(Change)) {
+        for (surface, undo) in self.journal {
+            match undo {
+                Undo::Created | Undo::Deleted(..) | Undo::Header(_) => {
+                    changed(Change::Surface(surface))
+                }
+                Undo::Data(written) => changed(Change::Data(surface, written.place)),
+                Undo::Components(replaced) => {
+                    replaced
+                        .into_iter()
+                        .for_each(|(id, _)| changed(Change::Component(surface.clone(), id)));
+                }
+            }
+        }
+    }
+
+    pub(in crate::a2ui) fn roll_back(self, model: &mut Model) {
+        for (id, undo) in self.journal.into_iter().rev() {
+            match (undo, model.surfaces.get_mut(&id)) {
+                (Undo::Deleted(position, surface), _) => {
+                    _ = model.surfaces.shift_insert(position, id, *surface)
+                }
+                (Undo::Created, _) => _ = model.surfaces.shift_remove(&id),
+                (Undo::Header(header), Some(surface)) => surface.header = header,
+                (Undo::Data(written), Some(surface)) => surface.data.undo(written),
+                (Undo::Components(replaced), Some(surface)) => {
+                    for (id, before) in replaced.into_iter().rev() {
+                        match before {
+                            Some(before) => surface.components.insert(id, before),
+                            None => surface.components.shift_remove(&id),
+                        };
+                    }
+                }
+                (_, None) => {}
+            }
+        }
+    }
+
+    /// A transaction that has every one of these surfaces audited, and nothing to undo.
+    pub(in crate::a2ui) fn reviewing(surfaces: impl IntoIterator<Item = Touched>) -> Self {
+        Self { journal: Vec::new(), touched: surfaces.into_iter().collect() }
+    }
+}
+
+fn audit_surface(
+    surface: &mut Surface,
+    touched: &Touched,
+    orphans_of: Option<u64>,
+) -> Result<Vec<Finding>, Finding> {
+    if touched.reshaped {
+        surface.may_overflow |= Topology::of(surface).check_below(surface.components.values())?;
+    }
+    let topology = Topology::of(surface);
+    if surface.may_overflow && (touched.reshaped || touched.grown) {
+        topology.check_expansion()?;
+    }
+    Ok(if touched.reshaped { topology.survey(orphans_of) } else { Vec::new() })
+}
+
+fn same_place_in_tree(before: &Component, after: &Component) -> bool {
+    Arc::ptr_eq(&before.kind, &after.kind)
+        && before.uses_index == after.uses_index
+        && before.children() == after.children()
+}
+
+fn existing<'a>(model: &'a mut Model, id: &str) -> Result<&'a mut Surface, Problem> {
+    let Some(index) = model.surfaces.get_index_of(id) else {
+        let reason = format!("there is no surface `{}`; send `createSurface` first", quotable(id));
+        let suggestion = nearest(id, model.surfaces.keys().map(Str::as_str));
+        return Err(Problem::error(code::INTEGRITY, reason)
+            .at(&At::Root.key("surfaceId"))
+            .suggesting(suggestion));
+    };
+    Ok(&mut model.surfaces[index])
+}

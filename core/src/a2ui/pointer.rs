@@ -1,0 +1,151 @@
+//! Data paths. Inside the engine a place in the data is a canonical JSON Pointer: `""` is the
+//! root, and no segment is empty.
+
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
+use super::limits;
+use super::value::{Str, Value};
+
+pub(super) fn segments(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    pointer.split('/').skip(1).map(unescape)
+}
+
+pub(super) fn unescape(segment: &str) -> Cow<'_, str> {
+    if segment.contains('~') {
+        segment.replace("~1", "/").replace("~0", "~").into()
+    } else {
+        segment.into()
+    }
+}
+
+pub(super) fn push_segment(pointer: &mut Str, key: &str) {
+    pointer.push('/');
+    if key.contains(['~', '/']) {
+        pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
+    } else {
+        pointer.push_str(key);
+    }
+}
+
+/// A list index as RFC 6901 spells it: digits, with no leading zero.
+pub(super) fn index(segment: &str) -> Option<usize> {
+    let plain = segment.bytes().all(|byte| byte.is_ascii_digit());
+    (plain && (segment == "0" || !segment.starts_with('0'))).then(|| segment.parse().ok())?
+}
+
+pub(super) fn child<'a>(parent: &'a Value, segment: &str) -> Option<&'a Value> {
+    match parent.structure() {
+        Value::Map(map) => map.get(segment),
+        Value::List(list) => list.items().get(index(segment)?),
+        _ => None,
+    }
+}
+
+pub(super) fn lookup<'a>(root: &'a Value, pointer: &str) -> Option<&'a Value> {
+    segments(pointer).try_fold(root, |value, segment| child(value, &segment))
+}
+
+/// Whether `inner` is `outer` or lies below it.
+pub(super) fn contains(outer: &str, inner: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// What a path starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Base {
+    Root,
+    Row,
+    /// In a v0.8 template `/name` means the row's name, yet agents also write it for the root's.
+    RowOrRoot,
+}
+
+/// A binding's path, as the agent wrote it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Path {
+    base: Base,
+    pointer: Str,
+    /// The other reading of a v0.8 path such as `user.tags[0]`.
+    dotted: Option<Box<str>>,
+}
+
+impl Path {
+    pub(super) fn root() -> Self {
+        Self { base: Base::Root, pointer: Str::default(), dotted: None }
+    }
+
+    /// `loose` admits the spellings of v0.8.
+    pub(super) fn parse(text: &str, loose: bool) -> Result<Self, String> {
+        let escapes = text.match_indices('~').map(|(at, _)| text.as_bytes().get(at + 1));
+        if escapes.into_iter().any(|next| !matches!(next, Some(b'0' | b'1'))) {
+            return Err("in a path, write `~` as `~0` and `/` inside a key as `~1`".into());
+        }
+        let base = match text.starts_with('/') {
+            true if loose => Base::RowOrRoot,
+            true => Base::Root,
+            false => Base::Row,
+        };
+        let text = if text == "." { "" } else { text.strip_prefix("./").unwrap_or(text) };
+        let dotted =
+            (loose && text.contains(['.', '['])).then(|| join(text, &['/', '.', '[', ']']));
+        let dotted = dotted.transpose()?.map(|pointer| pointer.as_str().into());
+        Ok(Self { base, pointer: join(text, &['/'])?, dotted })
+    }
+
+    /// The place that the path names outside any template.
+    pub(super) fn place_in(&self, data: &Value) -> Str {
+        self.resolve("", data, |_| {}).0
+    }
+
+    /// Every place that the path can mean in the row at `row`, the likeliest first.
+    pub(super) fn readings(&self, row: &str) -> SmallVec<[Str; 2]> {
+        let starts: &[&str] = match self.base {
+            Base::Root => &[""],
+            Base::RowOrRoot if !row.is_empty() => &[row, ""],
+            Base::Row | Base::RowOrRoot => &[row],
+        };
+        let mut readings = SmallVec::new();
+        for start in starts {
+            for tail in [Some(self.pointer.as_str()), self.dotted.as_deref()].into_iter().flatten()
+            {
+                let mut reading = Str::new(start);
+                reading.push_str(tail);
+                readings.push(reading);
+            }
+        }
+        readings
+    }
+
+    /// The first reading that holds a value, or else where a write would put one.
+    /// `tried` hears of each place that was looked at.
+    pub(super) fn resolve<'a>(
+        &self,
+        row: &str,
+        data: &'a Value,
+        mut tried: impl FnMut(&Str),
+    ) -> (Str, Option<&'a Value>) {
+        let mut readings = self.readings(row);
+        for at in 0..readings.len() {
+            tried(&readings[at]);
+            if let Some(value) = lookup(data, &readings[at]) {
+                return (readings.swap_remove(at), Some(value));
+            }
+        }
+        // A dot in a path of several segments is more likely part of a key, as in `/sites/a.org`.
+        let dots_nest = self.dotted.is_some() && self.pointer.matches('/').count() == 1;
+        (readings.swap_remove(usize::from(dots_nest)), None)
+    }
+}
+
+fn join(text: &str, separators: &[char]) -> Result<Str, String> {
+    let mut pointer = Str::default();
+    for (count, segment) in text.split(separators).filter(|part| !part.is_empty()).enumerate() {
+        if count == limits::PATH_SEGMENTS {
+            return Err(format!("a path may have at most {} segments", limits::PATH_SEGMENTS));
+        }
+        pointer.push('/');
+        pointer.push_str(segment);
+    }
+    Ok(pointer)
+}

@@ -1,0 +1,159 @@
+//! Faults as they are found, before they are given a line and column.
+
+use compact_str::ToCompactString;
+
+use super::limits;
+use super::pointer::push_segment;
+use super::report::Mode;
+use super::value::Str;
+
+/// The codes that A2UI's error replies use.
+pub(super) mod code {
+    pub const PARSE: &str = "PARSE_ERROR";
+    pub const VALIDATION: &str = "VALIDATION_FAILED";
+    pub const INTEGRITY: &str = "INTEGRITY_ERROR";
+    pub const CATALOG: &str = "CATALOG_NOT_FOUND";
+    pub const RECURSION: &str = "RECURSION_LIMIT_EXCEEDED";
+    pub const PARENT: &str = "UNALLOWED_PARENT";
+    pub const CHILD: &str = "UNALLOWED_CHILD";
+    pub const DATA: &str = "DATA_ERROR";
+    pub const LIMIT: &str = "LIMIT_EXCEEDED";
+    pub const EXPRESSION: &str = "EXPRESSION_ERROR";
+    pub const INVALID_CALL: &str = "INVALID_FUNCTION_CALL";
+    pub const EXECUTION: &str = "EXECUTION_ERROR";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Severity {
+    /// The schemas forbid it, but it is common and harmless. Only strict mode mentions it.
+    Tolerated,
+    /// The schemas forbid it, but the rest can be shown. Strict mode refuses it.
+    Warning,
+    /// The schemas allow it, but it is unlikely to be what the agent wants.
+    Advice,
+    Error,
+}
+
+impl Severity {
+    /// What the agent is told in this mode: nothing, advice or an error.
+    pub(super) fn in_mode(self, mode: Mode) -> Option<Self> {
+        match (self, mode) {
+            (Self::Tolerated, Mode::Lenient) => None,
+            (Self::Advice, _) | (Self::Warning, Mode::Lenient) => Some(Self::Advice),
+            _ => Some(Self::Error),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Problem {
+    pub severity: Severity,
+    pub code: &'static str,
+    pub pointer: Str,
+    pub reason: String,
+    pub suggestion: Option<String>,
+}
+
+impl Problem {
+    pub(super) fn new(severity: Severity, code: &'static str, reason: impl Into<String>) -> Self {
+        Self { severity, code, pointer: Str::default(), reason: reason.into(), suggestion: None }
+    }
+
+    pub(super) fn error(code: &'static str, reason: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, reason)
+    }
+
+    pub(super) fn at(mut self, at: &At) -> Self {
+        self.pointer = at.pointer();
+        self
+    }
+
+    pub(super) fn suggesting(mut self, name: Option<&str>) -> Self {
+        self.suggestion = name.map(Into::into);
+        self
+    }
+}
+
+/// A place in a message. It lives on the stack, and becomes a pointer only for a problem.
+#[derive(Clone, Copy)]
+pub(super) enum At<'a> {
+    Root,
+    Key(&'a At<'a>, &'a str),
+    Index(&'a At<'a>, usize),
+}
+
+impl<'a> At<'a> {
+    pub(super) fn key(&'a self, key: &'a str) -> Self {
+        Self::Key(self, key)
+    }
+
+    pub(super) fn index(&'a self, index: usize) -> Self {
+        Self::Index(self, index)
+    }
+
+    pub(super) fn pointer(&self) -> Str {
+        let (parent, segment) = match self {
+            Self::Root => return Str::default(),
+            Self::Key(parent, key) => (parent, Str::new(key)),
+            Self::Index(parent, index) => (parent, index.to_compact_string()),
+        };
+        let mut pointer = parent.pointer();
+        push_segment(&mut pointer, &segment);
+        pointer
+    }
+}
+
+/// The problems of one message, judged by the mode. Only the first few of each weight are kept.
+#[derive(Debug, Default)]
+pub(super) struct Problems {
+    pub mode: Mode,
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Problems {
+    pub(super) fn new(mode: Mode) -> Self {
+        Self { mode, ..Self::default() }
+    }
+
+    pub(super) fn push(&mut self, problem: Problem) {
+        self.add(problem.severity, || problem);
+    }
+
+    /// `describe` runs only if the problem will be reported.
+    pub(super) fn add(&mut self, severity: Severity, describe: impl FnOnce() -> Problem) {
+        let list = match severity.in_mode(self.mode) {
+            None => return,
+            Some(Severity::Error) => &mut self.errors,
+            Some(_) => &mut self.warnings,
+        };
+        if list.len() < limits::DIAGNOSTICS {
+            list.push(describe());
+        }
+    }
+}
+
+/// The valid name most like `given`, if any is close.
+pub(super) fn nearest<'a>(
+    given: &str,
+    valid: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let given = quotable(given).to_lowercase();
+    let scored = valid.into_iter().map(|name| {
+        let name_lower = name.to_lowercase();
+        let edits = strsim::normalized_damerau_levenshtein(&given, &name_lower);
+        (strsim::jaro_winkler(&given, &name_lower).max(edits + 0.2), name)
+    });
+    let close = scored.filter(|(score, _)| *score >= 0.7);
+    close.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))).map(|(_, name)| name)
+}
+
+/// The agent's text, cut to a length that suits a message.
+pub(super) fn quotable(text: &str) -> String {
+    const SHOWN: usize = 120;
+    let mut shown: String = text.chars().take(SHOWN).flat_map(char::escape_debug).collect();
+    if text.chars().nth(SHOWN).is_some() {
+        shown.push('…');
+    }
+    shown
+}

@@ -1,0 +1,152 @@
+//! The model as one page sees it, and the patches that keep the page up to date.
+
+mod index;
+mod outline;
+mod resolve;
+mod tree;
+mod widgets;
+mod window;
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+use serde::Serializer;
+
+use super::eval::{Environment, Request};
+use super::model::{Change, Model};
+use super::value::{Str, Value};
+pub(super) use outline::Outline;
+pub(super) use resolve::Resolver;
+pub(super) use tree::Node;
+use tree::{Pass, Tree};
+
+/// Names a node on one page. Keys start at 1 and are never reused.
+pub(super) type Key = u64;
+
+/// What has changed since the last frame, and what resolving it asked for.
+#[derive(Default)]
+pub(super) struct Patch {
+    changed: HashSet<Key>,
+    removed: Vec<Key>,
+    surfaces_changed: bool,
+    last_key: Key,
+    /// Keys above this were never sent, so the page need not hear of their removal.
+    last_sent_key: Key,
+    pub requests: Vec<Request>,
+    /// The surface, the component and the reason.
+    pub faults: Vec<(Str, Str, String)>,
+}
+
+impl Patch {
+    fn new_key(&mut self) -> Key {
+        self.last_key += 1;
+        self.last_key
+    }
+
+    fn remove(&mut self, key: Key) {
+        self.changed.remove(&key);
+        self.removed.extend(Some(key).filter(|key| *key <= self.last_sent_key));
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.changed.is_empty() && self.removed.is_empty() && !self.surfaces_changed
+    }
+}
+
+#[derive(Default)]
+pub(super) struct View {
+    trees: IndexMap<Str, Tree>,
+    pub patch: Patch,
+}
+
+impl View {
+    pub(super) fn mark(&mut self, change: &Change) {
+        let (Change::Surface(id) | Change::Component(id, _) | Change::Data(id, _)) = change;
+        match (self.trees.get_mut(id), change) {
+            (Some(tree), Change::Surface(_)) => tree.mark_all(),
+            (Some(tree), Change::Component(_, component)) => tree.mark_component(component),
+            (Some(tree), Change::Data(_, place)) => tree.mark_data(place),
+            (None, _) => {}
+        }
+    }
+
+    pub(super) fn mark_all(&mut self) {
+        self.trees.values_mut().for_each(Tree::mark_all);
+    }
+
+    pub(super) fn move_window(&mut self, key: Key, rows: Range<usize>, keep: Option<Key>) {
+        self.trees.values_mut().for_each(|tree| tree.move_window(key, rows.clone(), keep));
+    }
+
+    /// The node, and its surface's id.
+    pub(super) fn node(&self, key: Key) -> Option<(&Str, &Node)> {
+        self.trees.iter().find_map(|(id, tree)| Some((id, tree.node(key)?)))
+    }
+
+    /// Resolves what is marked.
+    pub(super) fn settle(&mut self, model: &Model, env: &Environment) {
+        if !model.shown().map(|(id, _)| id).eq(self.trees.keys()) {
+            let mut before = std::mem::take(&mut self.trees);
+            for (id, _) in model.shown() {
+                let tree =
+                    before.swap_remove(id).unwrap_or_else(|| Tree::new(self.patch.new_key()));
+                self.trees.insert(id.clone(), tree);
+            }
+            before.values().flat_map(Tree::keys).for_each(|key| self.patch.remove(key));
+            self.patch.surfaces_changed = true;
+        }
+        for ((id, surface), tree) in model.shown().zip(self.trees.values_mut()) {
+            tree.settle(Pass::new(env, id, surface, &mut self.patch));
+        }
+    }
+
+    /// Appends the frame's `surfaces`, `nodes` and `drop`, each after a comma, and starts a new patch.
+    pub(super) fn write_patch(&mut self, whole: bool, out: &mut Vec<u8>) {
+        let patch = &mut self.patch;
+        patch.last_sent_key = patch.last_key;
+        if std::mem::take(&mut patch.surfaces_changed) || whole {
+            write_member(
+                out,
+                "surfaces",
+                &self.trees.values().map(|tree| tree.root).collect::<Vec<_>>(),
+            );
+        }
+        let mut keys: Vec<_> = std::mem::take(&mut patch.changed).into_iter().collect();
+        if whole {
+            keys = self.trees.values().flat_map(Tree::keys).collect();
+        }
+        keys.sort_unstable();
+        if !keys.is_empty() || whole {
+            out.extend(b",\"nodes\":[");
+            for key in keys {
+                if self.trees.values().any(|tree| tree.write_node(key, out).is_some()) {
+                    out.push(b',');
+                }
+            }
+            out.pop_if(|last| *last == b',');
+            out.push(b']');
+        }
+        let removed = std::mem::take(&mut patch.removed);
+        if !removed.is_empty() && !whole {
+            write_member(out, "drop", &removed);
+        }
+    }
+}
+
+/// Appends `,"key":value`.
+pub(super) fn write_member(out: &mut Vec<u8>, key: &str, value: &impl serde::Serialize) {
+    out.extend([b",\"", key.as_bytes(), b"\":"].into_iter().flatten());
+    serde_json::to_writer(out, value).expect("every key is a string");
+}
+
+/// Empty for no properties.
+fn props_json(props: &[(&str, Value)]) -> Vec<u8> {
+    let mut json = Vec::new();
+    if !props.is_empty() {
+        json.reserve(64);
+        let members = props.iter().map(|(key, value)| (key, value));
+        serde_json::Serializer::new(&mut json).collect_map(members).expect("every key is a string");
+    }
+    json
+}

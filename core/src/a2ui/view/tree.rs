@@ -1,0 +1,272 @@
+//! The nodes that one page holds for one surface. Changes only mark nodes; they are resolved
+//! when a frame is wanted, so any number of pushes to a slow page merge into one patch.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::index::{Readers, ancestors};
+use super::resolve::{Child, Resolved, Resolver};
+use super::window::Window;
+use super::{Key, Patch};
+use crate::a2ui::eval::{Environment, Evaluator};
+use crate::a2ui::limits;
+use crate::a2ui::model::{Scope, Surface};
+use crate::a2ui::value::Str;
+
+/// What makes a node the same node after a change: its component, and its row.
+type Identity = (Str, Str);
+
+#[derive(Default)]
+pub(in crate::a2ui) struct Node {
+    pub component: Str,
+    pub scope: Arc<Scope>,
+    /// The surface's own node has none.
+    parent: Option<Key>,
+    depth: usize,
+    kind: &'static str,
+    /// As JSON, which is both what is compared and what is sent.
+    props: Vec<u8>,
+    children: Vec<Key>,
+    reads: Vec<Str>,
+    lists: Vec<Str>,
+    window: Option<Box<Window>>,
+}
+
+pub(super) struct Tree {
+    pub root: Key,
+    nodes: HashMap<Key, Node>,
+    instances: HashMap<Str, SmallVec<[Key; 2]>>,
+    readers: Readers,
+    row_counters: Readers,
+    stale: HashSet<Key>,
+    bytes: usize,
+}
+
+/// One pass that brings a tree up to date.
+pub(super) struct Pass<'a> {
+    pub env: &'a Environment,
+    pub id: &'a Str,
+    pub surface: &'a Surface,
+    pub patch: &'a mut Patch,
+    /// Children that need a node: the parent, and the position among its children.
+    wanted: VecDeque<(Key, usize, Child)>,
+    /// The keys of removed nodes. One that shows up under another parent keeps its key.
+    retired: HashMap<Identity, SmallVec<[Key; 2]>>,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn new(
+        env: &'a Environment,
+        id: &'a Str,
+        surface: &'a Surface,
+        patch: &'a mut Patch,
+    ) -> Self {
+        Self { env, id, surface, patch, wanted: VecDeque::new(), retired: HashMap::default() }
+    }
+}
+
+impl Tree {
+    pub(super) fn new(root: Key) -> Self {
+        Self {
+            root,
+            nodes: [(root, Node::default())].into_iter().collect(),
+            instances: HashMap::default(),
+            readers: Readers::default(),
+            row_counters: Readers::default(),
+            stale: [root].into_iter().collect(),
+            bytes: 0,
+        }
+    }
+
+    pub(super) fn node(&self, key: Key) -> Option<&Node> {
+        self.nodes.get(&key)
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = Key> {
+        self.nodes.keys().copied()
+    }
+
+    pub(super) fn mark_all(&mut self) {
+        self.stale.extend(self.nodes.keys());
+    }
+
+    pub(super) fn mark_component(&mut self, id: &str) {
+        self.stale.extend(self.instances.get(id).into_iter().flatten());
+    }
+
+    pub(super) fn mark_data(&mut self, place: &str) {
+        self.stale
+            .extend(self.readers.at_or_below(place).chain(self.row_counters.at_or_below(place)));
+        self.stale.extend(ancestors(place).flat_map(|above| self.readers.at(above)));
+        self.stale.extend(ancestors(place).take(1).flat_map(|parent| self.row_counters.at(parent)));
+    }
+
+    pub(super) fn move_window(&mut self, key: Key, rows: Range<usize>, keep: Option<Key>) {
+        if let Some(Node { window: Some(window), children, .. }) = self.nodes.get_mut(&key) {
+            window.request(rows, children.iter().position(|child| Some(*child) == keep));
+            self.stale.insert(key);
+        }
+    }
+
+    pub(super) fn settle(&mut self, mut pass: Pass) {
+        // Parents go first, since they may remove or move their children.
+        let mut stale: Vec<_> =
+            self.stale.iter().filter_map(|key| Some((self.nodes.get(key)?.depth, *key))).collect();
+        stale.sort_unstable();
+        for (_, key) in stale {
+            if self.stale.contains(&key) {
+                self.refresh(key, &mut pass);
+            }
+        }
+        self.stale = HashSet::default();
+        while let Some((parent, position, child)) = pass.wanted.pop_front() {
+            self.create(parent, position, child, &mut pass);
+        }
+        pass.retired.into_values().flatten().for_each(|key| pass.patch.remove(key));
+    }
+
+    fn create(&mut self, parent: Key, position: usize, child: Child, pass: &mut Pass) {
+        let Child { component, scope } = child;
+        let retired = (!pass.retired.is_empty())
+            .then(|| pass.retired.get_mut(&(component.clone(), scope.identity.clone())));
+        let key = retired.flatten().and_then(SmallVec::pop).unwrap_or_else(|| pass.patch.new_key());
+        let Some(above) = self.nodes.get_mut(&parent) else { return };
+        above.children[position] = key;
+        let depth = above.depth + 1;
+        self.instances.entry(component.clone()).or_default().push(key);
+        self.nodes
+            .insert(key, Node { component, scope, parent: Some(parent), depth, ..Node::default() });
+        self.refresh(key, pass);
+    }
+
+    fn refresh(&mut self, key: Key, pass: &mut Pass) {
+        self.stale.remove(&key);
+        let refusal = self.refusal(key, pass);
+        let Some(node) = self.nodes.get_mut(&key) else { return };
+        let component = pass.surface.component(&node.component);
+        let resolved = match (refusal, component) {
+            _ if node.parent.is_none() => Resolved::surface(pass.id, pass.surface),
+            (Some(reason), _) => Resolved::unknown(reason),
+            (_, None) => Resolved::bare("Pending"),
+            (_, Some(component)) => {
+                let eval = Evaluator::new(pass.env, pass.id, pass.surface, &node.scope);
+                Resolver::new(eval, component, &node.scope).windowed(&mut node.window).resolve()
+            }
+        };
+        let Resolved { kind, props, children, trace } = resolved;
+        self.readers.replace(key, &mut node.reads, trace.reads);
+        self.row_counters.replace(key, &mut node.lists, trace.lists);
+        pass.patch.requests.extend(trace.requests);
+        pass.patch.faults.extend(
+            trace.faults.into_iter().map(|fault| (pass.id.clone(), node.component.clone(), fault)),
+        );
+
+        let props = super::props_json(&props);
+        if (kind, &props) != (node.kind, &node.props) {
+            self.bytes = self.bytes + props.len() - node.props.len();
+            (node.kind, node.props) = (kind, props);
+            pass.patch.changed.insert(key);
+        }
+        if !(children.is_empty() && node.children.is_empty()) {
+            self.reconcile(key, children, pass);
+        }
+    }
+
+    /// Why a node is not resolved. A push is checked for all this, but a draft is shown unchecked,
+    /// and only here is the text of each node known.
+    fn refusal(&self, key: Key, pass: &Pass) -> Option<String> {
+        let node = self.nodes.get(&key)?;
+        let mut above =
+            std::iter::successors(Some(node), |node| self.nodes.get(&node.parent?)).skip(1);
+        if pass.surface.draft.is_some()
+            && above.any(|above| above.parent.is_some() && above.component == node.component)
+        {
+            return Some("A component cannot contain itself".into());
+        }
+        if node.depth > limits::TREE_DEPTH {
+            return Some(format!("Components may nest at most {} deep", limits::TREE_DEPTH));
+        }
+        if self.nodes.len() + pass.wanted.len() > 2 * limits::VIEW_NODES
+            || self.bytes - node.props.len() > limits::VIEW_BYTES
+        {
+            return Some("This surface is too large to show".into());
+        }
+        None
+    }
+
+    /// Keeps the children that are still wanted, and queues the others.
+    fn reconcile(&mut self, key: Key, wanted: Vec<Child>, pass: &mut Pass) {
+        let Some(before) = self.nodes.get_mut(&key).map(|node| std::mem::take(&mut node.children))
+        else {
+            return;
+        };
+        let mut unclaimed: HashMap<(&str, &str), SmallVec<[Key; 2]>> = HashMap::default();
+        for (child, node) in
+            before.iter().rev().filter_map(|child| Some((*child, self.nodes.get(child)?)))
+        {
+            unclaimed.entry((&node.component, &node.scope.identity)).or_default().push(child);
+        }
+        let identities = wanted.iter().map(|child| (&*child.component, &*child.scope.identity));
+        let claimed: Vec<_> =
+            identities.map(|identity| unclaimed.get_mut(&identity)?.pop()).collect();
+        let unwanted: Vec<_> = unclaimed.into_values().flatten().collect();
+
+        unwanted.into_iter().for_each(|child| self.retire(child, pass));
+        let after: Vec<_> = claimed.iter().map(|child| child.unwrap_or_default()).collect();
+        if after != before {
+            pass.patch.changed.insert(key);
+        }
+        self.nodes.entry(key).and_modify(|node| node.children = after);
+        for (position, (child, claimed)) in wanted.into_iter().zip(claimed).enumerate() {
+            match claimed.and_then(|key| Some((key, self.nodes.get_mut(&key)?))) {
+                None => pass.wanted.push_back((key, position, child)),
+                Some((_, node)) if node.scope == child.scope => {}
+                Some((moved, node)) => {
+                    node.scope = child.scope;
+                    self.refresh(moved, pass);
+                }
+            }
+        }
+    }
+
+    fn retire(&mut self, key: Key, pass: &mut Pass) {
+        let Some(mut node) = self.nodes.remove(&key) else { return };
+        self.stale.remove(&key);
+        self.bytes -= node.props.len();
+        self.readers.replace(key, &mut node.reads, Vec::new());
+        self.row_counters.replace(key, &mut node.lists, Vec::new());
+        if let Some(instances) = self.instances.get_mut(&node.component) {
+            instances
+                .iter()
+                .rposition(|held| *held == key)
+                .map(|position| instances.swap_remove(position));
+            if instances.is_empty() {
+                self.instances.remove(&node.component);
+            }
+        }
+        node.children.into_iter().rev().for_each(|child| self.retire(child, pass));
+        pass.retired.entry((node.component, node.scope.identity.clone())).or_default().push(key);
+    }
+
+    /// Appends the node as the page reads it.
+    pub(super) fn write_node(&self, key: Key, out: &mut Vec<u8>) -> Option<()> {
+        let node = self.nodes.get(&key)?;
+        out.extend(b"{\"k\":");
+        serde_json::to_writer(&mut *out, &key).ok()?;
+        out.extend([b",\"t\":\"", node.kind.as_bytes(), b"\""].into_iter().flatten());
+        if !node.props.is_empty() {
+            out.extend(b",\"p\":");
+            out.extend(&node.props);
+        }
+        if !node.children.is_empty() {
+            out.extend(b",\"c\":");
+            serde_json::to_writer(&mut *out, &node.children).ok()?;
+        }
+        out.push(b'}');
+        Some(())
+    }
+}
