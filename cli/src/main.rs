@@ -1,9 +1,15 @@
 //! The `easel` command.
 
+mod check;
+mod diagnostics;
 mod doc;
+mod engine_options;
+mod input;
+mod render;
 mod serve;
 mod serving;
 
+use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -18,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Args),
+    Render(render::Args),
     Serve(serve::Args),
     Doc(doc::Args),
 }
@@ -25,11 +33,19 @@ enum Command {
 /// Exits with 1 for refused input or a failed job. For wrong usage, clap exits with 2.
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Doc(args) => doc::run(args),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
+        // A reader such as `head` has all that it wants.
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("easel: {error:#}");
             ExitCode::FAILURE

@@ -1,0 +1,46 @@
+//! `easel render`: prints what a user would see.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::engine_options::EngineOptions;
+use crate::{diagnostics, input};
+
+/// Print what a user would see of an A2UI stream
+#[derive(clap::Args)]
+pub struct Args {
+    /// The stream, or - for stdin
+    file: PathBuf,
+    #[arg(long, value_enum, default_value_t = Format::Outline)]
+    format: Format,
+    /// Write to this file instead of stdout
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    options: EngineOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// One indented line for each component
+    Outline,
+    /// The same tree as JSON
+    Json,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (name, source) = (input::name(&args.file), input::read(&args.file)?);
+    let mut engine = args.options.engine()?;
+    diagnostics::accept(&name, &source, engine.push(&source, args.options.mode()))?;
+    let rendered = match args.format {
+        Format::Outline => engine.outline(None)?,
+        Format::Json => engine.view_json()? + "\n",
+    };
+    match &args.output {
+        Some(path) => std::fs::write(path, rendered)
+            .with_context(|| format!("cannot write {}", path.display())),
+        None => Ok(io::stdout().write_all(rendered.as_bytes())?),
+    }
+}
