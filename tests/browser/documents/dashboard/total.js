@@ -1,0 +1,6 @@
+export const total = (numbers) =>
+  new Promise((resolve) => {
+    const worker = new Worker("worker.js");
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.postMessage(numbers);
+  });

@@ -1,0 +1,1 @@
+export const state = { clicks: 0 };
