@@ -5,6 +5,7 @@ mod diagnostics;
 mod doc;
 mod engine_options;
 mod input;
+mod preview;
 mod render;
 mod serve;
 mod serving;
@@ -24,6 +25,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Preview(preview::Args),
     Check(check::Args),
     Render(render::Args),
     Serve(serve::Args),
@@ -33,6 +35,7 @@ enum Command {
 /// Exits with 1 for refused input or a failed job. For wrong usage, clap exits with 2.
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Preview(args) => preview::run(args),
         Command::Check(args) => check::run(args),
         Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),

@@ -65,15 +65,21 @@ pub fn host_config() -> HostConfig {
 
 /// Prints the page's URL, opens it if asked to, and serves until SIGINT or SIGTERM.
 pub fn run_until_stopped(host: &Host, showing: &Showing, open: bool) -> anyhow::Result<()> {
+    announce(host, showing, open).map(|serve_until_stopped| serve_until_stopped())
+}
+
+/// Prints the page's URL and opens it if asked to. The returned function does the serving.
+pub fn announce(host: &Host, showing: &Showing, open: bool) -> anyhow::Result<impl FnOnce()> {
     // Whoever reads the URL may signal at once, so the handlers come first.
     let stopped = stop_signal(host).context("cannot listen for signals")?;
     print_line(&showing.url())?;
     if open {
         open_browser(&showing.url());
     }
-    host.runtime().block_on(stopped);
-    host.shutdown();
-    Ok(())
+    Ok(move || {
+        host.runtime().block_on(stopped);
+        host.shutdown();
+    })
 }
 
 /// Resolves at the first SIGINT or SIGTERM after this call.

@@ -16,7 +16,7 @@ use super::listener::Callbacks;
 use super::reload::Reloads;
 use super::showing::Endpoint;
 use super::site::Site;
-use super::{Error, Mount, ShowOptions, Showing, SiteOptions};
+use super::{Error, Mount, ShowOptions, Showing, SiteOptions, Surfaces};
 use crate::capability::{Scope, ScopedUrl, Tokens};
 use crate::clock::{Clock, SystemClock};
 use crate::document::{self, Manifest, Store, StoreConfig};
@@ -87,6 +87,7 @@ pub(super) struct Shared {
     pub runtime: Handle,
     pub clock: Arc<dyn Clock>,
     pub tokens: Arc<Tokens>,
+    pub surfaces: Arc<Surfaces>,
     /// Connections that have shown no token yet, on any port.
     pub strangers: Tasks,
     pub max_strangers: usize,
@@ -168,6 +169,7 @@ impl Host {
         let shared = Arc::new(Shared {
             runtime: handle,
             tokens: Arc::new(Tokens::new(config.clock.clone())),
+            surfaces: Surfaces::new(config.clock.clone()),
             clock: config.clock,
             strangers: Tasks::default(),
             max_strangers: descriptor_share(),
@@ -192,6 +194,11 @@ impl Host {
     /// The clock that it was started with.
     pub fn clock(&self) -> &Arc<dyn Clock> {
         &self.0.shared.clock
+    }
+
+    /// Its A2UI surfaces, whether or not a page shows them.
+    pub fn surfaces(&self) -> &Arc<Surfaces> {
+        &self.0.shared.surfaces
     }
 
     /// The tokens that its gate accepts.

@@ -111,7 +111,7 @@ impl Callbacks {
         call
     }
 
-    fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         lock(&self.0).waiting.len() >= MAX_WAITING
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Host`] owns the runtime and the tokens. Each thing on screen is a [`Showing`], with a port
 //! and so an origin of its own. A gateway can instead put a [`Mount`] in its own server.
 
+mod a2ui;
 mod body;
 mod bridge;
 mod connections;
@@ -24,6 +25,7 @@ pub(crate) mod tests;
 use std::io;
 use std::net::SocketAddr;
 
+pub use a2ui::{SurfaceStream, Surfaces};
 pub use body::Body;
 pub use bridge::BRIDGE_SCRIPT;
 pub use host::{Host, HostConfig, HostEvent};

@@ -10,7 +10,7 @@ use hyper::upgrade::OnUpgrade;
 use super::gate::{self, Admitted, Route};
 use super::response::{self, Response};
 use super::site::Site;
-use super::{bridge, files, socket};
+use super::{a2ui, bridge, files, socket};
 use crate::capability::Scope;
 
 /// Answers a request. `on_admitted` runs once it has passed the gate, and may still turn it away.
@@ -36,13 +36,12 @@ async fn route(site: &Arc<Site>, request: &Admitted<'_>, upgrade: Option<OnUpgra
     match &request.route {
         Route::Content(scope, offset) => match request.url.path.split_at(*offset) {
             (directory, "") => response::redirect_to_directory(directory, query),
-            // A2UI: site.shared.surfaces.respond(file.trim_start_matches('/'), request)
-            (_, _file) if *scope == Scope::A2ui => response::not_found(),
+            (_, file) if *scope == Scope::A2ui => {
+                a2ui::page::respond(site, request, file.trim_start_matches('/'))
+            }
             (_, file) => files::respond(site, request, scope, file).await,
         },
-        // A2UI: let (surfaces, page, outlet) = (site.shared.surfaces.clone(), page.clone(), site.outlet.clone());
-        // socket::accept(site, request, upgrade, socket::MAX_VIEW_MESSAGE, |socket| surfaces.serve_socket(page, socket, outlet))
-        Route::ViewSocket(_page) => response::not_found(),
+        Route::ViewSocket(page) => a2ui::socket::accept(site, request, page, upgrade),
         Route::BridgeScript => bridge::script(),
         Route::BridgeSocket(scope) => {
             let session = bridge::Session::new(site, scope, request).await;

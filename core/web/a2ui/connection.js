@@ -104,10 +104,7 @@ export class Connection {
    */
   send(message) {
     const seq = this.#seq + 1;
-    // JSON.stringify escapes half a surrogate pair, which is not text that the core can read.
-    const text = JSON.stringify({ ...message, seq }, (_, value) =>
-      typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\uFFFD") : value,
-    );
+    const text = wellFormed(JSON.stringify({ ...message, seq }));
     // The core would close the socket on it, at every attempt.
     if (text.length > MAX_MESSAGE_BYTES / 3 && new Blob([text]).size > MAX_MESSAGE_BYTES) {
       throw new Error(`A2UI: the message is over the limit of ${MAX_MESSAGE_BYTES} bytes`);
@@ -162,6 +159,14 @@ export class Connection {
     this.#requests.clear();
     for (const id of [...this.#taps.keys()]) this.#finishTap({ id, ok: false, error: RESTARTED });
   }
+}
+
+/**
+ * Replaces each half of a surrogate pair, which JSON.stringify escapes but the core cannot read as text.
+ * @param {string} json
+ */
+function wellFormed(json) {
+  return json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length > 2 ? "\uFFFD" : found));
 }
 
 /** `crypto.randomUUID` is missing from a page that a gateway serves over plain HTTP. */

@@ -1,5 +1,6 @@
 //! The server as its clients see it, over real sockets.
 
+mod a2ui;
 mod bridge;
 pub(crate) mod client;
 mod files;

@@ -1,0 +1,87 @@
+//! The A2UI page and its scripts, all compiled into the library.
+
+use hyper::header::{self, HeaderValue};
+use uuid::Uuid;
+
+use crate::a2ui::PageId;
+use crate::server::gate::Admitted;
+use crate::server::response::{self, Response};
+use crate::server::site::Site;
+
+const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
+const TEMPLATE: &str = include_str!("../../../web/a2ui/index.html");
+const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/a2ui.bundle.js"));
+const STYLES: &str = concat!(
+    include_str!("../../../web/a2ui/styles/page.css"),
+    include_str!("../../../web/a2ui/styles/layout.css"),
+    include_str!("../../../web/a2ui/styles/content.css"),
+    include_str!("../../../web/a2ui/styles/controls.css"),
+);
+
+/// Answers for `file`, a path below the page's directory.
+pub(in crate::server) fn respond(site: &Site, request: &Admitted, file: &str) -> Response {
+    match file {
+        "" | "index.html" => page(site, request),
+        "a2ui.bundle.js" => response::ok(JAVASCRIPT, SCRIPT),
+        _ => catalog_module(site, file)
+            .map_or_else(response::not_found, |module| response::ok(JAVASCRIPT, module)),
+    }
+}
+
+fn catalog_module(site: &Site, file: &str) -> Option<String> {
+    let index = file.strip_prefix("catalogs/")?.strip_suffix(".js")?.parse().ok()?;
+    site.shared.surfaces.read(|engine| engine.catalog_module(index).map(str::to_owned))
+}
+
+/// One response holds the styles, the script and the current view, so the first paint waits for
+/// nothing else.
+fn page(site: &Site, request: &Admitted) -> Response {
+    let nonce = Uuid::new_v4().simple().to_string();
+    let Ok(policy) = HeaderValue::try_from(policy(site, request, &nonce)) else {
+        return response::not_found();
+    };
+    let id: u64 = rand::random();
+    let frame = site.shared.surfaces.update(|engine| engine.open_page(PageId(id)));
+    let token = if request.url.scoped {
+        String::new()
+    } else {
+        format!("&amp;oc_cap={}", request.token.as_str())
+    };
+    let html = fill(&[
+        ("nonce", &nonce),
+        ("styles", STYLES),
+        ("page", &id.to_string()),
+        // In JSON a `<` can only be inside a string, where this keeps it from ending the element.
+        ("frame", &frame.replace('<', "\\u003c")),
+        ("script", SCRIPT),
+        ("token", &token),
+    ]);
+    let mut response = response::ok("text/html; charset=utf-8", html);
+    response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy);
+    response
+}
+
+fn policy(site: &Site, request: &Admitted, nonce: &str) -> String {
+    let media = if site.options.outside_network {
+        "http: https: data: blob:"
+    } else {
+        "'self' data: blob:"
+    };
+    let host = request.authority;
+    format!(
+        "default-src 'none'; script-src 'self' 'nonce-{nonce}'; style-src 'nonce-{nonce}'; \
+         connect-src 'self' ws://{host} wss://{host}; img-src {media}; media-src {media}; font-src data:; \
+         base-uri 'none'; form-action 'none'"
+    )
+}
+
+/// Replaces each `{{name}}` of the template in one pass, so that no value is taken for a slot.
+fn fill(values: &[(&str, &str)]) -> String {
+    let pieces = TEMPLATE.split("{{").flat_map(|part| match part.split_once("}}") {
+        Some((slot, rest)) => {
+            [values.iter().find(|(name, _)| *name == slot).map_or("", |(_, value)| value), rest]
+        }
+        None => ["", part],
+    });
+    pieces.collect()
+}
