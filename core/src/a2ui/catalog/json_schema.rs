@@ -47,9 +47,9 @@ pub(super) fn read_catalog(json: &str, module: usize) -> Result<Catalog, String>
             catalog.functions.insert(name.into(), function);
         }
     }
-    if let Some(theme) = root.get("theme").or(pointer::lookup(&root, "/$defs/theme")) {
-        catalog.theme = reader.shape(theme, &[]).map_err(|reason| format!("theme: {reason}"))?;
-    }
+    let theme = root.get("theme").or(pointer::lookup(&root, "/$defs/theme")).unwrap_or(&NULL);
+    catalog.theme =
+        reader.typed("object", theme, &[]).map_err(|reason| format!("theme: {reason}"))?;
     Ok(catalog)
 }
 
@@ -127,7 +127,14 @@ impl<'a> Reader<'a> {
                 for field in &mut properties.fields {
                     let same = builtin.properties.fields.iter().find(|own| own.name == field.name);
                     field.key = same.map_or(&field.name, |own| &own.key).clone();
+                    field.default = None;
                 }
+            }
+            None if properties.fields.is_empty() => {
+                let holds_children = schema.get("allowedChildren").is_some();
+                properties
+                    .fields
+                    .extend(holds_children.then(|| Field::optional("children", Shape::Children)));
             }
             None => {}
         }
