@@ -2,6 +2,7 @@
 
 pub mod a2ui;
 mod action;
+pub mod canvas;
 pub mod capability;
 pub mod clock;
 pub mod document;

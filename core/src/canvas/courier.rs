@@ -1,0 +1,53 @@
+//! Calls out to foreign code, queued under the canvas's lock and made after it is released.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+
+use crate::lock;
+
+type Call = Box<dyn FnOnce() + Send>;
+
+/// Makes calls in the order in which they were posted, one at a time.
+#[derive(Default)]
+pub(super) struct Courier(Mutex<Round>);
+
+#[derive(Default)]
+struct Round {
+    calls: VecDeque<Call>,
+    claimed: bool,
+}
+
+impl Courier {
+    pub fn post(&self, call: impl FnOnce() + Send + 'static) {
+        lock(&self.0).calls.push_back(Box::new(call));
+    }
+
+    pub fn waiting(&self) -> usize {
+        lock(&self.0).calls.len()
+    }
+
+    /// Whether the caller must now [`run`](Self::run): calls wait, and nobody else will make them.
+    pub fn claim(&self) -> bool {
+        let mut round = lock(&self.0);
+        let wanted = !round.claimed && !round.calls.is_empty();
+        round.claimed |= wanted;
+        wanted
+    }
+
+    /// Makes every call, those posted meanwhile included.
+    pub fn run(&self) {
+        while let Some(call) = self.next() {
+            if catch_unwind(AssertUnwindSafe(call)).is_err() {
+                log::error!("a canvas callback panicked");
+            }
+        }
+    }
+
+    fn next(&self) -> Option<Call> {
+        let mut round = lock(&self.0);
+        let call = round.calls.pop_front();
+        round.claimed = call.is_some();
+        call
+    }
+}

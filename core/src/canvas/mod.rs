@@ -1,0 +1,36 @@
+//! The `canvas.*` commands, and every decision about the web view that carries them out.
+//!
+//! Start with [`Canvas`]. A shell implements [`WebView`], performs each [`Effect`], and reports
+//! each [`ViewEvent`] to its [`Attachment`].
+
+mod actions;
+mod agent_message;
+mod attachment;
+mod commands;
+mod courier;
+mod error;
+mod handle;
+mod invoke;
+mod listener;
+mod loading;
+mod machine;
+mod page;
+mod queue;
+mod recovery;
+mod resolve;
+mod script;
+mod snapshot;
+mod target;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use agent_message::agent_message;
+pub use attachment::Attachment;
+pub use error::{CanvasError, ErrorCode};
+pub use handle::{Canvas, CanvasConfig};
+pub use invoke::COMMANDS;
+pub use listener::{Agent, BoxFuture, CanvasListener, CanvasState};
+pub use queue::Pending;
+pub use snapshot::{Snapshot, SnapshotOptions};
+pub use view::{Effect, ImageFormat, MESSAGE_HANDLER, Placement, ViewEvent, WebView};

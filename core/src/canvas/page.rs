@@ -1,0 +1,100 @@
+//! The page in the web view: how far it has loaded, where it may go, and whether it may act.
+
+use tokio::time::Instant;
+use url::Url;
+
+/// Who serves a page.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Source {
+    /// This host's A2UI page, with the revision of the surfaces when its load began.
+    A2ui { revision: u64 },
+    /// A document or file of this host, on an origin of its own.
+    Local,
+    /// The gateway, under this scoped URL.
+    Gateway { base: Url },
+    /// Anyone else.
+    Web,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Progress {
+    Requested,
+    Committed(Instant),
+    Finished,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Page {
+    pub load: u64,
+    pub url: Url,
+    pub source: Source,
+    pub pdf: bool,
+    pub progress: Progress,
+    /// Whether the load has succeeded, so that later failures are of the page's own navigations.
+    pub arrived: bool,
+}
+
+/// What to do about a navigation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Verdict {
+    Allow,
+    HandToApp,
+    Refuse,
+}
+
+impl Page {
+    pub fn is_a2ui(&self) -> bool {
+        matches!(self.source, Source::A2ui { .. })
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.is_a2ui() || self.source == Source::Local
+    }
+
+    /// Whether `url` is part of what the host loaded. Nothing on the web is.
+    pub fn contains(&self, url: &Url) -> bool {
+        match &self.source {
+            Source::A2ui { .. } | Source::Local => url.origin() == self.url.origin(),
+            Source::Gateway { base } => {
+                url.origin() == base.origin() && url.path().starts_with(base.path())
+            }
+            Source::Web => false,
+        }
+    }
+
+    /// Whether a message from the main frame may act. `committed` is the last document that the
+    /// view has reported, which can lag behind a new page's first script.
+    pub fn trusts(&self, origin: &str, committed: Option<&Url>) -> bool {
+        let Some(origin) = Url::parse(origin).ok().map(|url| url.origin()).filter(|o| o.is_tuple())
+        else {
+            // Gateways sandbox their widgets, so only the document's URL can vouch for those.
+            let sandboxed = matches!(self.source, Source::Gateway { .. });
+            return sandboxed && committed.is_some_and(|url| self.contains(url));
+        };
+        let impostor = committed.is_some_and(|url| url.origin() == origin && !self.contains(url));
+        self.source != Source::Web && origin == self.url.origin() && !impostor
+    }
+
+    /// `committed` is the document that the main frame shows.
+    pub fn judge(&self, url: &Url, main_frame: bool, tapped: bool, committed: &Url) -> Verdict {
+        let leave = if tapped { Verdict::HandToApp } else { Verdict::Refuse };
+        let on_web = self.source == Source::Web;
+        match url.scheme() {
+            "http" | "https" | "about" | "data" | "blob" if !main_frame => Verdict::Allow,
+            _ if *url == self.url => Verdict::Allow,
+            "http" | "https" if self.contains(url) => Verdict::Allow,
+            "http" | "https" if on_web && (!tapped || same_site(url, committed)) => Verdict::Allow,
+            "http" | "https" | "mailto" | "tel" | "sms" | "geo" => leave,
+            // OpenClaw's deep links speak to the agent, as actions do.
+            "openclaw" if main_frame && self.contains(committed) => leave,
+            _ => Verdict::Refuse,
+        }
+    }
+}
+
+fn same_site(one: &Url, other: &Url) -> bool {
+    fn site(url: &Url) -> Option<&str> {
+        url.host_str().map(|host| host.trim_start_matches("www."))
+    }
+    site(one) == site(other) && one.port() == other.port()
+}

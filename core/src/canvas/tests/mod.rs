@@ -1,0 +1,12 @@
+//! The machine on a real host, with a fake web view and a fake clock.
+
+mod actions;
+mod commands;
+mod lifecycle;
+mod rig;
+mod targets;
+
+use serde_json::{Value, json};
+
+use self::rig::*;
+use super::*;

@@ -1,0 +1,160 @@
+//! What passes between a canvas and its web view: effects out, events in.
+
+use serde::{Deserialize, Serialize};
+
+/// The name under which a shell offers its message handler to pages.
+pub const MESSAGE_HANDLER: &str = "openclawCanvasA2UIAction";
+
+/// A web view, as a shell presents it to a canvas. It starts hidden and blank.
+///
+/// Its cookies and storage must be apart from the app's, and must not outlive the process: origins
+/// differ only by port, and the next process may use a port for another document.
+pub trait WebView: Send + Sync + 'static {
+    /// Carries out one effect.
+    ///
+    /// Calls come in order, one at a time, on any thread and with no lock held. This must not
+    /// block: post the effect to the UI thread. It may call back into the canvas.
+    fn perform(&self, effect: Effect);
+}
+
+/// Something for the web view to do.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Effect {
+    /// Become visible, or move.
+    Show {
+        /// Where the agent wants the canvas. `None` leaves it to the app.
+        placement: Option<Placement>,
+    },
+    /// Become invisible and pause media. The page stays loaded.
+    Hide,
+    /// Load a page, and report how it goes.
+    Load {
+        /// The id for every page event until the next `Load`.
+        load: u64,
+        /// The page. It may hold a capability token, so keep it out of logs.
+        url: String,
+        /// The origins that need the message handler and `start_script`; `*` is any.
+        bridge_origins: Vec<String>,
+        /// A script to run as each main-frame document starts, in place of the last one.
+        start_script: Option<String>,
+        /// Whether the URL is a PDF, for the platform's own viewer.
+        pdf: bool,
+    },
+    /// Evaluate a script in the main frame as it is, and answer [`ViewEvent::ScriptResult`].
+    RunScript {
+        /// The id for the answer.
+        request: u64,
+        /// A classic script, not a function body.
+        script: String,
+    },
+    /// Take a picture of the viewport, and answer [`ViewEvent::Captured`].
+    Capture {
+        /// The id for the answer.
+        request: u64,
+        /// How to encode it.
+        format: ImageFormat,
+        /// Scale a wider picture down to this many pixels.
+        max_width: u32,
+        /// JPEG quality, from 0.1 to 1.
+        quality: f64,
+    },
+    /// The content of an inline canvas has a new height.
+    ContentHeight {
+        /// In CSS pixels.
+        height: f64,
+    },
+    /// A modal has opened or closed. While one is open, "back" should close it.
+    ModalOpen {
+        /// Whether one is open now.
+        open: bool,
+    },
+}
+
+/// Something that happened in the web view.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub enum ViewEvent {
+    /// The main frame has committed to a new document, for a `Load` or by the page's own doing.
+    Started {
+        /// The id of the last `Load` carried out.
+        load: u64,
+        /// The document's URL.
+        url: String,
+    },
+    /// The main frame's document has loaded.
+    Finished {
+        /// The id of the last `Load` carried out.
+        load: u64,
+    },
+    /// The main frame met a network error or an HTTP error. A cancelled navigation is neither.
+    Failed {
+        /// The id of the last `Load` carried out.
+        load: u64,
+        /// The HTTP status, if the server answered.
+        status: Option<u16>,
+        /// The engine's description.
+        reason: String,
+    },
+    /// A page posted to the message handler.
+    Message {
+        /// What it posted: a string as it is, anything else as JSON.
+        body: String,
+        /// The sender's origin as the engine reports it; `null` or empty if it is opaque.
+        origin: String,
+        /// Whether the sender is the main frame.
+        main_frame: bool,
+    },
+    /// The answer to [`Effect::RunScript`].
+    ScriptResult {
+        /// The id of the request.
+        request: u64,
+        /// The script's value: a string, either as it is or encoded as JSON.
+        value: Option<String>,
+        /// The engine's message, if the script failed and it gave one.
+        error: Option<String>,
+    },
+    /// The answer to [`Effect::Capture`].
+    Captured {
+        /// The id of the request.
+        request: u64,
+        /// The encoded picture.
+        image: Vec<u8>,
+        /// Its width in pixels.
+        width: u32,
+    },
+    /// The answer to [`Effect::Capture`] when there is no picture.
+    CaptureFailed {
+        /// The id of the request.
+        request: u64,
+        /// Why not.
+        reason: String,
+    },
+    /// The web process has died, and the shell has a working, blank web view again.
+    ProcessGone {
+        /// False if the shell knows that the system only reclaimed its memory.
+        crashed: bool,
+    },
+}
+
+/// Where an agent wants the canvas, in points. What it leaves out is the app's choice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    /// The left edge.
+    pub x: Option<f64>,
+    /// The top edge.
+    pub y: Option<f64>,
+    /// The width.
+    pub width: Option<f64>,
+    /// The height.
+    pub height: Option<f64>,
+}
+
+/// How a picture is encoded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImageFormat {
+    /// Lossless.
+    Png,
+    /// Smaller for most screens.
+    #[default]
+    Jpeg,
+}
