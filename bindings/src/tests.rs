@@ -1,0 +1,150 @@
+//! The conversions. The Kotlin and Swift suites drive the same exports through generated code.
+
+use std::sync::{Arc, Mutex};
+
+use easel_core::canvas::{CanvasState, Effect};
+
+use crate::action::UserAction;
+use crate::call::CommandCall;
+use crate::canvas::{CanvasConfig, CanvasHandle, CanvasListener};
+use crate::documents::{DocumentInput, DocumentKind, DocumentSurface, Entrypoint};
+use crate::error::{EaselError, Result};
+use crate::host::{HostConfig, HostHandle};
+use crate::logging::{LogLevel, LogSink, init_logging};
+use crate::view::WebViewDriver;
+
+/// Stands for every foreign object, and keeps what it is given.
+#[derive(Default)]
+struct Foreign(Mutex<Vec<String>>);
+
+impl WebViewDriver for Foreign {
+    fn perform(&self, effect: Effect) -> Result<()> {
+        self.0.lock().unwrap().push(format!("{effect:?}"));
+        Ok(())
+    }
+}
+
+impl LogSink for Foreign {
+    fn log(&self, _: LogLevel, _: String, text: String) -> Result<()> {
+        self.0.lock().unwrap().push(text);
+        Err(uniffi::UnexpectedUniFFICallbackError::new("the sink is broken").into())
+    }
+}
+
+impl CanvasListener for Foreign {
+    fn on_action(&self, _: UserAction) -> Result<()> {
+        Ok(())
+    }
+
+    fn on_open_url(&self, _: String) -> Result<()> {
+        Ok(())
+    }
+
+    fn on_state(&self, _: CanvasState) -> Result<()> {
+        Ok(())
+    }
+
+    fn on_problem(&self, _: String) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn start() -> (HostHandle, tempfile::TempDir) {
+    let dir = tempfile::tempdir().unwrap();
+    let config = HostConfig {
+        state_dir: dir.path().to_str().unwrap().to_owned(),
+        source_roots: Vec::new(),
+        canvas_root: None,
+        live_reload: false,
+        reload_debounce_ms: None,
+        max_document_bytes: None,
+        max_total_bytes: None,
+        max_documents: None,
+        max_age_seconds: None,
+        keep_latest: None,
+    };
+    (HostHandle::new(config, None).unwrap(), dir)
+}
+
+#[test]
+fn a_call_that_is_cancelled_first_never_starts_and_one_that_is_running_stops() {
+    let (host, _dir) = start();
+    let config = CanvasConfig {
+        sized_to_content: false,
+        native_pdf: true,
+        manual_action_status: false,
+        outside_network: true,
+        strict: false,
+    };
+    let canvas = CanvasHandle::new(&host, config, Arc::new(Foreign::default()));
+    let view = Arc::new(Foreign::default());
+    let _attachment = canvas.attach(view.clone());
+    let (early, late) = (Arc::new(CommandCall::new(None)), Arc::new(CommandCall::new(None)));
+    early.cancel();
+
+    host.core().runtime().block_on(async {
+        let first = canvas.navigate("https://early.test/".to_owned(), early).await;
+        let second = canvas.navigate("https://late.test/".to_owned(), late.clone());
+        let (second, ()) = tokio::join!(biased; second, async { late.cancel() });
+        for result in [first, second] {
+            assert!(matches!(result, Err(EaselError::Command { code, .. }) if code == "CANCELLED"));
+        }
+        canvas.hide(Arc::new(CommandCall::new(None))).await.unwrap();
+    });
+    assert!(!view.0.lock().unwrap().concat().contains("early.test"));
+}
+
+#[test]
+fn errors_keep_their_kind_and_their_place() {
+    let (host, _dir) = start();
+    let Err(EaselError::Refused { diagnostics, .. }) = host.push("\n{\"type\":\"form\"}", false)
+    else {
+        panic!("the push was not refused");
+    };
+    assert_eq!(diagnostics[0].line, 2);
+    assert!(matches!(host.data("missing"), Err(EaselError::Invalid { .. })));
+
+    let stream = host.stream(false);
+    stream.finish().unwrap();
+    assert!(matches!(stream.feed(vec![b'{']), Err(EaselError::Closed { .. })));
+    host.shutdown();
+    assert!(matches!(host.push("", false), Err(EaselError::Closed { .. })));
+    assert!(matches!(host.documents(), Err(EaselError::Closed { .. })));
+}
+
+#[test]
+fn a_document_is_created_embedded_served_and_deleted() {
+    let (host, _dir) = start();
+    let input = DocumentInput {
+        id: Some("chart".to_owned()),
+        kind: DocumentKind::HtmlBundle,
+        entrypoint: Entrypoint::Html { html: "<p>Chart</p>".to_owned() },
+        title: Some("Sales".to_owned()),
+        preferred_height: Some(320),
+        surface: Some(DocumentSurface::AssistantMessage),
+        assets: Vec::new(),
+    };
+    let document = host.create_document(input).unwrap();
+    assert_eq!(document.surface, Some(DocumentSurface::AssistantMessage));
+    let preview = host.embeds(r#"See [embed ref="chart" /]"#).previews.remove(0);
+    assert_eq!((preview.title.as_deref(), preview.preferred_height), (Some("Sales"), Some(320)));
+    let page = host.serve(&preview.url, Arc::new(Foreign::default()), None).unwrap();
+    assert!(
+        page.url().starts_with("http://127.0.0.1:") && page.url().ends_with(&document.entry_url)
+    );
+
+    assert!(host.delete_document("chart").unwrap());
+    assert!(!host.delete_document("chart").unwrap() && host.document("chart").unwrap().is_none());
+}
+
+#[test]
+fn the_log_holds_no_token_and_no_line_of_a_library_and_survives_a_broken_sink() {
+    let sink = Arc::new(Foreign::default());
+    init_logging(LogLevel::Error, None);
+    init_logging(LogLevel::Info, Some(sink.clone()));
+    log::info!(target: "hyper", "a library's line");
+    log::info!("loading /__openclaw__/cap/AAAAAAAAAAAAAAAAAAAAAAAA/page");
+    let lines = sink.0.lock().unwrap().concat();
+    assert!(lines.contains("loading /__openclaw__/cap/"), "{lines}");
+    assert!(!lines.contains("AAAA") && !lines.contains("library"), "{lines}");
+}
