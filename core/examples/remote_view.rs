@@ -1,0 +1,80 @@
+//! A canvas whose web view lives in another program, joined by JSON lines on stdin and stdout.
+//!
+//! It shows all that a shell has to wire up, and the browser tests use it to put the real core
+//! behind real engines: `remote_view STATE_DIR [--inline]`.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use easel_core::Action;
+use easel_core::canvas::{Canvas, CanvasConfig, CanvasListener, Effect, ViewEvent, WebView};
+use easel_core::server::{Host, HostConfig};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[derive(Deserialize)]
+enum Input {
+    /// From the agent. Answered with its `id` and a `payload` or an `error`.
+    Invoke { id: u64, command: String, params: Value },
+    /// From the app.
+    GatewayUrl(String),
+    /// From the web view.
+    Event(ViewEvent),
+    /// From the web view. Answered with its `id` and `allowed`.
+    Navigation { id: u64, url: String, main_frame: bool, user_tapped: bool },
+}
+
+struct Stdout;
+
+impl WebView for Stdout {
+    fn perform(&self, effect: Effect) {
+        println!("{}", json!({"effect": effect}));
+    }
+}
+
+impl CanvasListener for Stdout {
+    fn on_action(&self, action: &Action) -> Result<(), String> {
+        println!("{}", json!({"action": {"name": action.name, "context": action.context_json}}));
+        Ok(())
+    }
+
+    fn on_open_url(&self, url: &str) {
+        println!("{}", json!({"openUrl": url}));
+    }
+
+    fn on_problem(&self, reason: &str) {
+        println!("{}", json!({"problem": reason}));
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut arguments = std::env::args_os().skip(1);
+    let state_dir = arguments.next().ok_or("usage: remote_view STATE_DIR [--inline]")?;
+    let inline = arguments.any(|argument| argument == "--inline");
+
+    let host = Host::start(HostConfig { state_dir: Some(state_dir.into()), ..Default::default() })?;
+    let canvas =
+        Canvas::new(&host, CanvasConfig { inline, ..Default::default() }, Arc::new(Stdout));
+    let attachment = canvas.attach(Arc::new(Stdout));
+
+    for line in std::io::stdin().lines() {
+        match serde_json::from_str(&line?)? {
+            Input::Invoke { id, command, params } => {
+                let pending = canvas.invoke(&command, Some(&params.to_string()), None);
+                host.runtime().spawn(async move {
+                    match pending.await {
+                        Ok(payload) => println!(r#"{{"id":{id},"payload":{payload}}}"#),
+                        Err(error) => println!("{}", json!({"id": id, "error": error.to_string()})),
+                    }
+                });
+            }
+            Input::GatewayUrl(url) => canvas.set_gateway_url(Some(&url))?,
+            Input::Event(event) => attachment.handle(event),
+            Input::Navigation { id, url, main_frame, user_tapped } => {
+                let allowed = attachment.allow_navigation(&url, main_frame, user_tapped);
+                println!("{}", json!({"id": id, "allowed": allowed}));
+            }
+        }
+    }
+    Ok(())
+}
