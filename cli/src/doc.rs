@@ -1,15 +1,15 @@
 //! `easel doc`: the document store.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fs, io};
 
-use anyhow::Context;
 use easel_core::capability::Scope;
 use easel_core::clock::SystemClock;
 use easel_core::document::{NewDocument, Store, StoreConfig, embed_blocks, extract_embeds};
 use easel_core::server::HostConfig;
 
+use crate::input::read;
 use crate::serve::PageOptions;
 use crate::serving::{self, print_line};
 
@@ -113,11 +113,4 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn store(state: &Path) -> Store {
     Store::open(state, StoreConfig::default(), Arc::new(SystemClock))
-}
-
-fn read(file: &Path) -> anyhow::Result<String> {
-    if file == Path::new("-") {
-        return io::read_to_string(io::stdin()).context("cannot read stdin");
-    }
-    fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
 }

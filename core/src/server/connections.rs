@@ -76,10 +76,9 @@ impl Tasks {
             task.await;
         });
         let mut tasks = lock(&self.0);
-        // From another thread, the task may have ended before it could be listed.
-        if !handle.is_finished() {
-            tasks.insert(id, handle.abort_handle());
-        }
+        tasks.insert(id, handle.abort_handle());
+        // Spawned from another thread, a task can end before it is listed.
+        tasks.retain(|_, task| !task.is_finished());
     }
 
     pub fn is_full(&self) -> bool {

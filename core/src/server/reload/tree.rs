@@ -219,3 +219,21 @@ fn extra_wait(kind: EventKind, path: &Path) -> Duration {
     let is_big = || fs::symlink_metadata(path).is_ok_and(|file| file.len() >= BIG_FILE_BYTES);
     if (is_write || kind.is_access()) && is_big() { BIG_FILE_WAIT } else { Duration::ZERO }
 }
+
+#[cfg(test)]
+mod tests {
+    use notify::event::{AccessKind, AccessMode, RenameMode};
+
+    use super::*;
+
+    #[test]
+    fn a_big_file_written_in_place_gets_time_for_its_next_piece() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let closed = EventKind::Access(AccessKind::Close(AccessMode::Write));
+        let renamed = EventKind::Modify(ModifyKind::Name(RenameMode::To));
+        let waits = || [closed, renamed].map(|kind| extra_wait(kind, file.path()));
+        assert_eq!(waits(), [Duration::ZERO; 2]);
+        file.as_file().set_len(BIG_FILE_BYTES).unwrap();
+        assert_eq!(waits(), [BIG_FILE_WAIT, Duration::ZERO]);
+    }
+}
