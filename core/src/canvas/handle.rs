@@ -95,6 +95,8 @@ impl Canvas {
     }
 
     /// Gives the canvas a blank web view, in place of any other. What was on screen comes back.
+    ///
+    /// Effects can reach `view` before this returns.
     pub fn attach(&self, view: Arc<dyn WebView>) -> Attachment {
         Attachment::new(self.shared(), view)
     }

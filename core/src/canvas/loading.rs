@@ -195,7 +195,9 @@ impl Machine {
         let Some(page) = self.page().filter(|page| page.arrived) else { return };
         let target = match page.source {
             Source::Web => Target::parse(url.as_str()).ok(),
-            _ => Target::on_host(url).filter(|_| page.contains(url)),
+            _ if !page.contains(url) => None,
+            Source::Gateway { .. } => Target::on_gateway(url),
+            Source::A2ui { .. } | Source::Local => Target::on_host(url),
         };
         if let Some(target) = target {
             self.target = target;

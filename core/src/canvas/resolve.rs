@@ -31,9 +31,9 @@ pub(super) struct Resolved {
 impl Shared {
     pub async fn resolve(&self, target: Target) -> Result<Resolved, CanvasError> {
         let mut preferred_height = None;
-        let (target, on_gateway) = self.without_origin(target).await;
+        let target = self.without_origin(target).await;
         let entry = match &target {
-            Target::Hosted(path) if !on_gateway => self.document_entry(path),
+            Target::Hosted(path) => self.document_entry(path),
             _ => None,
         };
         let shown = match entry {
@@ -46,8 +46,9 @@ impl Shared {
         let place = match shown {
             Target::A2ui => Place::Local { scope: Scope::A2ui, path: A2UI_PATH.to_owned() },
             Target::Web(url) => Place::Web(url),
+            Target::OnGateway(path) => self.on_gateway(&path).await?,
             Target::Hosted(path) => match Scope::of_path(&path) {
-                Some(scope) if !on_gateway && self.host.has(&path) => Place::Local { scope, path },
+                Some(scope) if self.host.has(&path) => Place::Local { scope, path },
                 _ => self.on_gateway(&path).await?,
             },
         };
@@ -55,18 +56,16 @@ impl Shared {
     }
 
     /// Turns a full URL of this host or of the gateway into a path, since its token, if it has one,
-    /// may be stale. Also returns whether the URL named the gateway.
-    async fn without_origin(&self, target: Target) -> (Target, bool) {
-        let Target::Web(url) = &target else { return (target, false) };
-        let Some(hosted) = Target::on_host(url) else { return (target, false) };
+    /// may be stale.
+    async fn without_origin(&self, target: Target) -> Target {
+        let Target::Web(url) = &target else { return target };
+        let Some(hosted) = Target::on_host(url) else { return target };
         let own = self.read(|machine| machine.showing.as_ref().map(|showing| showing.origin()));
         if own == Some(url.origin().ascii_serialization()) {
-            return (hosted, false);
+            return hosted;
         }
-        match self.gateway_url().await {
-            Ok(base) if same_server(url, &base) => (hosted, true),
-            _ => (target, false),
-        }
+        let on_gateway = self.gateway_url().await.is_ok_and(|base| same_server(url, &base));
+        Target::on_gateway(url).filter(|_| on_gateway).unwrap_or(target)
     }
 
     /// If `path` asks for a stored document as a whole, what to load and its preferred height.

@@ -18,6 +18,8 @@ pub(super) enum Target {
     A2ui,
     /// An unscoped path under `/__openclaw__/canvas/`, with its query and fragment.
     Hosted(String),
+    /// Such a path that is known to be the gateway's, whatever this device has under that name.
+    OnGateway(String),
     Web(Url),
 }
 
@@ -53,6 +55,14 @@ impl Target {
         Self::on_host(&url).ok_or_else(refusal)
     }
 
+    /// What `url` names on the gateway. The A2UI page is always this device's.
+    pub fn on_gateway(url: &Url) -> Option<Self> {
+        match Self::on_host(url)? {
+            Self::Hosted(path) => Some(Self::OnGateway(path)),
+            target => Some(target),
+        }
+    }
+
     /// What `url` names on a canvas host, whatever its origin and token.
     pub fn on_host(url: &Url) -> Option<Self> {
         let scoped = ScopedUrl::parse(&url[Position::BeforePath..Position::AfterPath]);
@@ -76,7 +86,9 @@ impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::A2ui => formatter.write_str("the A2UI page"),
-            Self::Hosted(path) => write!(formatter, "{:.200}", bare_path(path)),
+            Self::Hosted(path) | Self::OnGateway(path) => {
+                write!(formatter, "{:.200}", bare_path(path))
+            }
             Self::Web(url) if url.has_host() => {
                 write!(formatter, "{}{:.200}", url.origin().ascii_serialization(), url.path())
             }

@@ -34,8 +34,7 @@ export default function envelope(id, outcome) {
   };
 
   /** @type {(key: "value" | "error", value: unknown) => string} */
-  const answer = (key, value) =>
-    JSON.stringify({ [key]: toText(value).replace(/\p{Surrogate}/gu, "\uFFFD") });
+  const answer = (key, value) => JSON.stringify({ [key]: toText(value).replace(/\p{Surrogate}/gu, "\uFFFD") });
 
   if (!outcome) {
     const waiting = page[slot];

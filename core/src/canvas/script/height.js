@@ -19,16 +19,19 @@ export default function watchHeight(handlerName) {
   }
 
   const root = document.documentElement;
+  const MAX_CHASES = 3;
+  let chases = 0;
   let last = { view: innerHeight, content: 0 };
   const report = () => {
     const scrolled = (document.scrollingElement ?? root).scrollHeight;
     const boxed = Math.ceil(root.getBoundingClientRect().height);
     const now = { view: innerHeight, content: scrolled > innerHeight ? scrolled : boxed };
     // Content that is sized by the view, such as `100vh` plus a margin, would grow for ever.
+    // Content that is still arriving can look the same, but only by chance.
     const growth = now.view - last.view;
-    const followsView = growth > 0 && now.content - last.content >= growth - 1;
-    if (now.content !== last.content && !followsView) {
-      handler.postMessage(JSON.stringify({ easelHeight: now.content }));
+    if (now.content !== last.content) {
+      chases = growth > 0 && now.content - last.content >= growth - 1 ? chases + 1 : 0;
+      if (chases <= MAX_CHASES) handler.postMessage(JSON.stringify({ easelHeight: now.content }));
     }
     last = now;
   };

@@ -31,6 +31,13 @@ fn a_bare_or_stale_url_of_the_gateway_gets_the_current_token() {
     for origin in ["http://localhost:18789", "http://127.0.0.1:18789/__openclaw__/cap/old"] {
         assert_eq!(rig.open(&format!("{origin}{PAGE}")), format!("{base}{PAGE}"));
     }
+    assert_eq!(FakeView::attach(&rig.canvas).load(0).1, format!("{base}{PAGE}"));
+}
+
+#[test]
+fn another_server_never_gets_the_token_of_the_gateway() {
+    let rig = Rig::new();
+    rig.canvas.set_gateway_url(Some("http://127.0.0.1:18789/__openclaw__/cap/current")).unwrap();
     let elsewhere = format!("http://127.0.0.1:18790{PAGE}");
     assert_eq!(rig.open(&elsewhere), elsewhere);
 }
