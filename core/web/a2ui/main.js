@@ -14,13 +14,15 @@ function startPage() {
   const firstFrame = /** @type {HTMLElement} */ (document.getElementById("easel-first-frame"));
   const connection = new Connection(firstFrame.dataset.page ?? "", { show, connected: () => fillLongLists(true) });
   const view = new View(host, connection);
+  let notice = "";
 
   /** @param {Frame} frame */
   function show(frame) {
     if (frame.lang) document.documentElement.lang = frame.lang;
     if (frame.dir) document.dir = frame.dir;
-    if (frame.notice !== undefined || frame.whole) setStatus("notice", frame.notice ?? "");
     view.apply(frame);
+    notice = frame.notice ?? notice;
+    setStatus("notice", notice || (host.firstChild ? "" : "Nothing to show yet"));
     for (const call of frame.calls ?? []) answerCall(call, connection);
     return catalogsLoaded();
   }

@@ -1,0 +1,130 @@
+// Times the A2UI page beside the official renderers, in Chromium at phone size, and prints a table.
+// Set EASEL_BIN to a release build, and run `npm run bench`.
+
+import * as a2ui from "../../browser/harness/a2ui.js";
+import { launch } from "../../browser/harness/index.js";
+import { renderers } from "./renderers.js";
+
+const { button, column, components, create, data, field, jsonl, node, text } = a2ui;
+const ROUNDS = 5;
+
+const list = (count) => [
+  create(),
+  components(
+    node("root", "List", { children: { componentId: "row", path: "/rows" } }),
+    node("row", "Row", { children: ["name", "price"] }),
+    text("name", { path: "name" }),
+    text("price", { path: "price" }),
+  ),
+  data(
+    "/rows",
+    Array.from({ length: count }, (_, i) => ({ name: `Item ${i}`, price: `${i}.99` })),
+  ),
+];
+
+const form = [
+  create(),
+  data("/", { name: "", email: "", agreed: false }),
+  components(
+    column("root", "title", "name", "echo", "email", "agreed", "send"),
+    text("title", "Sign up"),
+    field("name", "/name"),
+    text("echo", { path: "/name" }),
+    field("email", "/email"),
+    node("agreed", "CheckBox", { label: "Agreed", value: { path: "/agreed" } }),
+    button("send"),
+  ),
+];
+
+/** Runs in the page. Its `painted(words)` resolves to the time at which a frame with those words has been painted. */
+function installProbe() {
+  const holds = (node, words) =>
+    node.nodeType === Node.TEXT_NODE
+      ? node.data.includes(words)
+      : node.localName !== "script" && (within(node, words) || (node.shadowRoot && within(node.shadowRoot, words)));
+  const within = (parent, words) => {
+    for (let child = parent.firstChild; child; child = child.nextSibling) if (holds(child, words)) return true;
+  };
+  globalThis.painted = async (words) => {
+    do await new Promise(requestAnimationFrame);
+    while (!document.body || !holds(document.body, words));
+    await new Promise((done) => setTimeout(done));
+    return performance.timeOrigin + performance.now();
+  };
+}
+
+async function openPage(t, url, { slowdown = 1, watchFor } = {}) {
+  const prepare = async (page) => {
+    await page.addInitScript(`(${installProbe})();${watchFor ? `done = painted(${JSON.stringify(watchFor)})` : ""}`);
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send("Emulation.setCPUThrottlingRate", { rate: slowdown });
+  };
+  return browser.open(t, url, { prepare });
+}
+
+const pushToPaint = (count) => async (t, renderer) => {
+  const { url, push } = await renderer.serve(t, []);
+  const page = await openPage(t, url, { watchFor: "Item 5" });
+  // The page is up and idle, as it is when an agent pushes.
+  await page.evaluate(() => new Promise((idle) => setTimeout(idle, 500)));
+  const start = await push(page, jsonl(list(count)));
+  return [(await page.evaluate(() => done)) - start];
+};
+
+async function coldOpen(t, renderer) {
+  const { url } = await renderer.serve(t, form);
+  const page = await openPage(t, url, { slowdown: 4, watchFor: "send" });
+  return [await page.evaluate(async () => (await done) - performance.timeOrigin)];
+}
+
+async function keystrokeToPaint(t, renderer) {
+  const page = await openPage(t, (await renderer.serve(t, form)).url);
+  await page.playwright.locator("input").first().click();
+  const times = [];
+  let typed = "";
+  for (const key of "qzxjkvqzxjkvqzxjkvqz") {
+    typed += key;
+    await page.evaluate((typed) => {
+      const pressed = new Promise((done) => addEventListener("keydown", done, { once: true }));
+      globalThis.done = pressed.then(
+        async ({ timeStamp }) => (await painted(typed)) - performance.timeOrigin - timeStamp,
+      );
+      return new Promise((pause) => setTimeout(pause, 20 + Math.random() * 17));
+    }, typed);
+    await page.press(key);
+    times.push(await page.evaluate(() => done));
+  }
+  return times;
+}
+
+const MEASURES = [
+  ["Push to paint, 1,000 rows", pushToPaint(1000), 0.5],
+  ["Push to paint, 10,000 rows", pushToPaint(10_000), 0.5],
+  ["Cold open of a form, CPU slowed 4x", coldOpen, 0.5],
+  ["Keystroke to dependent label, 95th percentile", keystrokeToPaint, 0.95],
+].filter(([title]) => title.includes(process.argv[2] ?? ""));
+
+async function sample(measure, renderer) {
+  const cleanups = [];
+  try {
+    return await measure({ after: (cleanup) => cleanups.unshift(cleanup) }, renderer);
+  } finally {
+    for (const cleanup of cleanups) await cleanup();
+  }
+}
+
+const browser = await launch("chromium");
+const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+row("Milliseconds", ...Object.keys(renderers), "Faster peer / Easel");
+row(...Array(Object.keys(renderers).length + 2).fill("---"));
+for (const [title, measure, quantile] of MEASURES) {
+  const samples = Object.values(renderers).map(() => []);
+  // The renderers take turns, so that a busy moment hits them alike.
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [i, renderer] of Object.values(renderers).entries())
+      samples[i].push(...(await sample(measure, renderer)));
+  }
+  const [ours, ...theirs] = samples.map((times) => times.sort((a, b) => a - b)[Math.floor(times.length * quantile)]);
+  row(title, ...[ours, ...theirs].map((time) => time.toFixed(0)), `${(Math.min(...theirs) / ours).toFixed(1)}x`);
+}
+await browser.close();

@@ -1,0 +1,98 @@
+// The A2UI project's own examples, from the reference data. With EASEL_SCREENSHOTS=DIR it also saves pictures of them.
+
+import assert from "node:assert/strict";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { assertAccessible, assertFitsWidth } from "./harness/a2ui.js";
+import { inEachBrowser, sharedPath, startEasel } from "./harness/index.js";
+
+const SETS = ["v0.8/basic", "v0.8/minimal", "v0.9/basic", "v0.9/minimal", "v0.9.1/basic", "v1.0/basic"];
+/** It uses components of a catalog that is not published with it. */
+const NOT_BASIC = "native-grid.json";
+const PICTURE = `<svg xmlns="http://www.w3.org/2000/svg" width="600" height="400"><path fill="#9cc5e8" d="M0 0h600v400H0z"/>
+  <circle cx="380" cy="130" r="50" fill="#fdf0c2"/><path fill="#4a7c6f" d="M0 400V300l210-150 190 170 90-70 110 80v70z"/></svg>`;
+
+// The examples name pictures and media on other sites, which a test must not fetch. Chromium's driver answers for
+// those sites. WebKit's cannot, so there the addresses are replaced.
+const answerOutsideRequests = (page) =>
+  page.route(
+    ({ hostname }) => hostname !== "127.0.0.1",
+    (route) => route.fulfill({ contentType: "image/svg+xml", body: PICTURE }),
+  );
+const replaceOutsideUrls = (_, value) =>
+  typeof value === "string" && /^https?:\/\/(?!a2ui\.org\/specification)\S+$/.test(value)
+    ? `data:image/svg+xml;base64,${btoa(PICTURE)}`
+    : value;
+
+function readExample(path, browser) {
+  const file = JSON.parse(readFileSync(path, "utf8"), browser.name === "webkit" ? replaceOutsideUrls : undefined);
+  return file.messages ?? file;
+}
+
+async function show(page, messages) {
+  await page.evaluate(() => openclawA2UI.reset());
+  const result = await page.evaluate((messages) => openclawA2UI.applyMessages(messages), messages);
+  assert.deepEqual(result.warnings ?? [], []);
+  const gaps = () => [...document.querySelectorAll(".Pending, .Unknown")].map((el) => el.outerHTML);
+  assert.deepEqual(await page.evaluate(gaps), []);
+  assert.ok(await page.evaluate(() => document.querySelector("openclaw-a2ui-host").innerText.trim()));
+  await page.waitFor(() => [...document.images].every((img) => img.naturalWidth || !img.checkVisibility()));
+}
+
+async function savePicture(page, name) {
+  const folder = process.env.EASEL_SCREENSHOTS;
+  if (!folder) return;
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, `${name}.png`), await page.screenshot());
+}
+
+function testSet(browser, set, check) {
+  test(set, async (t) => {
+    const easel = await startEasel(t, ["preview", "-", "--no-open", "--locale", "en-US"]);
+    const page = await browser.open(t, easel.url, { prepare: answerOutsideRequests });
+    await page.evaluate(() => {
+      globalThis.faults = [];
+      addEventListener("error", ({ message }) => faults.push(message));
+      addEventListener("unhandledrejection", ({ reason }) => faults.push(String(reason)));
+      addEventListener("securitypolicyviolation", ({ violatedDirective }) => faults.push(violatedDirective));
+    });
+    const folder = sharedPath("a2ui/data", set.replace("/", "/examples/"));
+    const files = readdirSync(folder).filter((file) => file !== NOT_BASIC);
+    assert.ok(files.length >= 5);
+    for (const file of files) {
+      await t.test(file, async () => {
+        await show(page, readExample(join(folder, file), browser));
+        await check(page, `${set}/${file}`.replace(".json", "").replaceAll("/", "_"));
+        assert.deepEqual(await page.evaluate(() => faults.splice(0)), []);
+      });
+    }
+    assert.equal(easel.stderr, "");
+  });
+}
+
+inEachBrowser(
+  "the official examples",
+  (browser) => {
+    for (const set of SETS) {
+      testSet(browser, set, async (page, name) => {
+        for (const colorScheme of ["light", "dark"]) {
+          await page.playwright.emulateMedia({ colorScheme });
+          await savePicture(page, `${colorScheme}_${name}`);
+          await assertAccessible(page);
+        }
+      });
+    }
+  },
+  ["chromium"],
+);
+
+inEachBrowser(
+  "the official examples",
+  (browser) =>
+    testSet(browser, "v1.0/basic", async (page, name) => {
+      await savePicture(page, `webkit_${name}`);
+      await assertFitsWidth(page);
+    }),
+  ["webkit"],
+);

@@ -1,0 +1,118 @@
+// The page catches up by itself after its socket breaks, and nothing is lost or doubled.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as a2ui from "./harness/a2ui.js";
+import { inEachBrowser } from "./harness/index.js";
+
+const { button, column, components, create, data, field, preview, settled, shows, text } = a2ui;
+
+/** Gives the page a `network` object with which a test can lose messages and break the socket. */
+function installNetwork() {
+  const { send } = WebSocket.prototype;
+  const network = { up: true, losesOutgoing: false, statuses: [] };
+  WebSocket.prototype.send = function (text) {
+    network.socket = this;
+    if (!network.losesOutgoing) send.call(this, text);
+  };
+  globalThis.WebSocket = class extends WebSocket {
+    constructor(url) {
+      super(network.up ? url : String(url).replace("/ws", "/nothing"));
+    }
+  };
+  network.loseIncoming = () => {
+    network.socket.onmessage = null;
+  };
+  network.cut = (up) => {
+    Object.assign(network, { up, losesOutgoing: false }).socket.close();
+  };
+  addEventListener("openclaw:a2ui-action-status", ({ detail }) => network.statuses.push(detail.ok));
+  globalThis.network = network;
+}
+
+async function openForm(t, browser) {
+  const shown = await preview(t, browser, [
+    create(),
+    data("/", { name: "", note: "Before" }),
+    components(
+      column("root", "note", "name", "send"),
+      text("note", { path: "/note" }),
+      field("name", "/name"),
+      button("send", "/name"),
+    ),
+  ]);
+  await shows(shown.page, "send");
+  await shown.page.evaluate(installNetwork);
+  await settled(shown.page);
+  return shown;
+}
+
+async function assertOneDelivery({ easel, page }) {
+  await page.waitFor(() => network.statuses.length);
+  await settled(page);
+  assert.deepEqual(await page.evaluate(() => network.statuses), [true]);
+  await easel.stop();
+  assert.equal(easel.lines.length, 1);
+}
+
+inEachBrowser("reconnecting", (browser) => {
+  test("edits and a tap made offline arrive, and the page catches up", async (t) => {
+    const form = await openForm(t, browser);
+    const { page, push, value } = form;
+    await page.evaluate(() => network.cut(false));
+    await shows(page, "Reconnecting");
+    push(data("/note", "While away"));
+    await page.type("input", "offline");
+    await page.click(".Button");
+    await page.evaluate(() => Object.assign(network, { up: true }).up);
+    assert.equal(await value(), "offline");
+    await shows(page, "While away");
+    assert.equal(await page.evaluate(() => document.getElementById("openclaw-status").textContent), "");
+    await assertOneDelivery(form);
+  });
+
+  test("a tap that was lost on its way is sent again", async (t) => {
+    const form = await openForm(t, browser);
+    await form.page.evaluate(() => Object.assign(network, { losesOutgoing: true }).up);
+    await form.page.type("input", "lost");
+    await form.page.click(".Button");
+    await form.page.evaluate(() => network.cut(true));
+    assert.equal(await form.value(), "lost");
+    await assertOneDelivery(form);
+  });
+
+  test("a tap whose answer was lost is not delivered twice, and focus stays", async (t) => {
+    const form = await openForm(t, browser);
+    const { page, push, value } = form;
+    await page.evaluate(() => network.loseIncoming());
+    await page.click(".Button");
+    assert.equal(await value(), "");
+    push(data("/note", "Missed"));
+    await page.type("input", "typing");
+    await page.evaluate(() => network.cut(true));
+    await shows(page, "Missed");
+    assert.equal(await page.evaluate(() => document.activeElement.value), "typing");
+    await assertOneDelivery(form);
+  });
+
+  test("a page that the core has forgotten starts afresh, and its lost tap fails", async (t) => {
+    const { easel, page, value } = await openForm(t, browser);
+    await page.type("input", "kept");
+    await settled(page);
+    await page.evaluate(() => network.cut(false));
+    await shows(page, "Reconnecting");
+    await page.click(".Button");
+    await page.evaluate(() => {
+      network.up = true;
+      globalThis.WebSocket = class extends WebSocket {
+        constructor(url) {
+          super(String(url).replace(/page=\d+/, "page=1"));
+        }
+      };
+    });
+    assert.deepEqual(await page.waitFor(() => network.statuses.length && network.statuses), [false]);
+    assert.deepEqual(easel.lines, []);
+    await page.click(".Button");
+    assert.equal(await value(), "kept");
+  });
+});
