@@ -1,11 +1,12 @@
-//! Finds the outside data, which is kept in `shared` beside the checkout.
+//! Finds the outside data, in `shared` beside the checkout or wherever `EASEL_SHARED` says.
 #![allow(clippy::panic, reason = "only tests use this")]
 
 use std::path::{Path, PathBuf};
 
 /// The place of `path` in the outside data. Fails if it is not there.
 pub fn shared(path: &str) -> PathBuf {
-    let full = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(path);
+    let folder = std::env::var_os("EASEL_SHARED").unwrap_or("../shared".into());
+    let full = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder).join(path);
     assert!(full.exists(), "{} is missing: CONTRIBUTING.md says what goes there", full.display());
     full
 }
