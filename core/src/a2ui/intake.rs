@@ -125,7 +125,10 @@ impl Intake {
         transaction: &mut Transaction,
     ) -> bool {
         let parsed = match found {
-            Found::Message(span) => self.scanner.source.parse(&span).map(|message| (span, message)),
+            Found::Message(span, Some(message)) => Ok((span, message)),
+            Found::Message(span, None) => {
+                self.scanner.source.parse(&span).map(|message| (span, message))
+            }
             Found::Broken(at, problem) => Err((at, problem)),
             Found::Leniency { at, severity, reason, in_message } => {
                 self.spoiled |= in_message && self.mode == Mode::Strict;

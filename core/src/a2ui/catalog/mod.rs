@@ -120,7 +120,8 @@ impl Catalogs {
     pub(super) fn find(&self, id: Option<&str>, version: Version) -> Option<&Catalog> {
         let Some(id) = id else { return Some(basic::catalog(version)) };
         let registered = self.registered().find(|catalog| catalog.id == id);
-        registered.or_else(|| names_basic_catalog(id).then(|| basic::catalog(version)))
+        let basic = basic::catalog(version);
+        registered.or_else(|| (basic.id == id || names_basic_catalog(id)).then_some(basic))
     }
 
     pub(super) fn ids(&self, version: Version) -> impl Iterator<Item = &str> {

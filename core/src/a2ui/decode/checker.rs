@@ -218,9 +218,9 @@ impl<'a> Checker<'a> {
         owner: &str,
         at: &At,
     ) -> Members {
-        let mut members = Members::with_capacity(map.len().min(object.fields.len()));
+        let mut members = Members::new();
         let mut required = 0;
-        for (name, value) in map.iter() {
+        for (position, (name, value)) in map.iter().enumerate() {
             let at = at.key(name);
             let (key, shape) =
                 match (object.fields.iter().find(|field| field.name == name), &object.others) {
@@ -240,7 +240,11 @@ impl<'a> Checker<'a> {
                         continue;
                     }
                 };
-            members.extend(self.check(shape, value, &at).map(|expr| (key.clone(), expr)));
+            if let Some(expr) = self.check(shape, value, &at) {
+                // Opaque members come first and are not kept, so this is most often exact.
+                members.reserve_exact(if members.is_empty() { map.len() - position } else { 0 });
+                members.push((key.clone(), expr));
+            }
         }
         if required < object.fields.iter().filter(|field| field.required).count() {
             self.missing_members(object, map, owner, at);

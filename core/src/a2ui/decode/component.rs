@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
 use super::Checker;
 use crate::a2ui::catalog::{Catalog, ComponentType, Object, Shape, Widget};
 use crate::a2ui::expr::Expr;
 use crate::a2ui::model::{Component, Origin};
-use crate::a2ui::problem::{At, Problem, Severity, code, nearest, quotable};
+use crate::a2ui::problem::{At, Severity, nearest, quotable};
 use crate::a2ui::report::Mode;
 use crate::a2ui::value::{Map, Value};
 use crate::a2ui::version::Version;
@@ -43,34 +41,19 @@ impl<'a> Checker<'a> {
             self.bare_directives = true;
             components = self.each_component(list.items(), origin, at);
         }
-        self.refuse_repeated_ids(&components, at);
-        let with_source = |mut component: Component| {
+        for component in components.iter_mut().filter_map(Arc::get_mut) {
             component.source = std::mem::take(&mut list.items_mut()[component.origin.index]);
-            Arc::new(component)
-        };
-        components.into_iter().map(with_source).collect()
-    }
-
-    fn each_component(&mut self, items: &[Value], origin: &Origin, at: &At) -> Vec<Component> {
-        let mut components = Vec::with_capacity(items.len());
-        for (index, item) in items.iter().enumerate() {
-            components.extend(self.component(
-                item,
-                Origin { index, ..origin.clone() },
-                &at.index(index),
-            ));
         }
         components
     }
 
-    fn refuse_repeated_ids(&mut self, components: &[Component], at: &At) {
-        let mut seen = HashSet::with_capacity_and_hasher(components.len(), Default::default());
-        for component in components.iter().filter(|component| !seen.insert(component.id.as_str())) {
-            let reason =
-                format!("two components in this message have the id `{}`", quotable(&component.id));
-            let entry = at.index(component.origin.index);
-            self.problems.push(Problem::error(code::INTEGRITY, reason).at(&entry.key("id")));
+    fn each_component(&mut self, items: &[Value], origin: &Origin, at: &At) -> Vec<Arc<Component>> {
+        let mut components = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            let origin = Origin { index, ..origin.clone() };
+            components.extend(self.component(item, origin, &at.index(index)).map(Arc::new));
         }
+        components
     }
 
     /// The component, still without its source.

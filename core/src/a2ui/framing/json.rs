@@ -211,7 +211,7 @@ impl Scanner {
         }
         match stop {
             Stop::Message(span) if committed => {
-                Some(Found::Message(base + span.start..base + span.end))
+                Some(Found::Message(base + span.start..base + span.end, None))
             }
             Stop::Comment => self.open_comment(self.comment_ahead()??),
             Stop::TrailingComma(comma) if committed => {

@@ -12,22 +12,19 @@ use std::ops::Range;
 
 use super::limits;
 use super::problem::{Problem, Severity, code};
+use super::value::Value;
 use json::Json;
 use prose::Prose;
 pub(super) use source::Source;
 
 /// What the scanner found. Offsets count from the start of the whole input.
 pub(super) enum Found {
-    Message(Range<usize>),
+    /// Where it is, and the message itself if finding it took parsing it.
+    Message(Range<usize>, Option<Value>),
     /// The message under way is abandoned.
     Broken(usize, Problem),
     /// Something that is not JSON was put up with.
-    Leniency {
-        at: usize,
-        severity: Severity,
-        reason: &'static str,
-        in_message: bool,
-    },
+    Leniency { at: usize, severity: Severity, reason: &'static str, in_message: bool },
 }
 
 /// The `components` list of a message that has not ended yet.

@@ -2,7 +2,9 @@
 
 use super::json::Json;
 use super::{Comment, Found, Scanner};
+use crate::a2ui::limits;
 use crate::a2ui::problem::{Severity, code};
+use crate::a2ui::value::Value;
 use crate::a2ui::version::MESSAGE_KEYS;
 
 const REMEMBERED_BYTES: usize = 64;
@@ -99,11 +101,37 @@ impl Scanner {
         None
     }
 
+    /// Most messages are a clean line of their own, and need no scan before they are parsed.
+    fn whole_line(&mut self) -> Option<Found> {
+        let rest = &self.source.held()[self.cursor..];
+        if !self.source.starts_line(self.cursor)
+            || rest.first() != Some(&b'{')
+            || self.prose.stray_message_key().is_some()
+        {
+            return None;
+        }
+        let line = rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())].trim_ascii_end();
+        let start = self.source.start() + self.cursor;
+        let span = start..start + line.len();
+        let text = self
+            .source
+            .text(&span)
+            .filter(|text| text.ends_with('}') && text.len() <= limits::PUSH_BYTES)?;
+        let message = Value::parse_within(text, limits::JSON_DEPTH).ok()?;
+        MESSAGE_KEYS.iter().find(|(key, ..)| message.get(key).is_some())?;
+        self.cursor += line.len();
+        self.prose = Prose::after_message();
+        Some(Found::Message(span, Some(message)))
+    }
+
     fn open_json(&mut self, bracket: u8) -> Option<Found> {
         let at = self.cursor;
         let in_event = self.prose.line() == b"data:";
         if self.prose.line() == b"#" {
             return self.open_comment(Comment::Line);
+        }
+        if let Some(message) = self.whole_line() {
+            return Some(message);
         }
         self.cursor += 1;
         if self.prose.recovering && !in_event && !self.source.starts_line(at) {

@@ -27,6 +27,8 @@ const MOST_FRACTION_DIGITS: f64 = 20.0;
 /// Each formatter is made on first use, so a surface that formats nothing pays nothing.
 pub(super) struct Locale {
     tag: icu_locale::Locale,
+    /// The tag without its extensions, as HTML's `lang` takes it.
+    pub language: Str,
     time_zone: OnceCell<TimeZone>,
     /// Without and with grouping.
     numbers: [OnceCell<DecimalFormatter>; 2],
@@ -74,6 +76,7 @@ impl Locale {
 
     fn with(tag: icu_locale::Locale, time_zone: Option<TimeZone>) -> Self {
         Self {
+            language: tag.id.to_string().into(),
             tag,
             time_zone: time_zone.map(OnceCell::from).unwrap_or_default(),
             numbers: Default::default(),
@@ -81,10 +84,6 @@ impl Locale {
             currencies: RefCell::default(),
             date_names: RefCell::default(),
         }
-    }
-
-    pub(super) fn language_tag(&self) -> String {
-        self.tag.id.to_string()
     }
 
     pub(super) fn is_right_to_left(&self) -> bool {

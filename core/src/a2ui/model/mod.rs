@@ -80,6 +80,13 @@ pub(super) struct Origin {
     pub index: usize,
 }
 
+impl Origin {
+    /// Whether both came in one message.
+    fn is_beside(&self, other: &Self) -> bool {
+        (self.input, &self.message) == (other.input, &other.message)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct LocalKey {
     pub component: Str,

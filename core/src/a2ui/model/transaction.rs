@@ -110,10 +110,13 @@ impl Transaction {
     ) -> Result<(), Problem> {
         let surface = existing(model, id)?;
         let (mut replaced, mut seeds) = (Vec::with_capacity(components.len()), Vec::new());
-        let mut reshaped = false;
+        let (mut reshaped, mut repeated) = (false, None);
         surface.components.reserve(components.len());
         for component in components {
             let before = surface.components.insert(component.id.clone(), component.clone());
+            if before.as_ref().is_some_and(|before| before.origin.is_beside(&component.origin)) {
+                repeated.get_or_insert_with(|| repeated_id(&component));
+            }
             reshaped = reshaped
                 || !before.as_ref().is_some_and(|before| same_place_in_tree(before, &component));
             // Sending a component again must not put its first value back over what the user typed.
@@ -134,7 +137,7 @@ impl Transaction {
             let reason = format!("a surface may have at most {} components", limits::COMPONENTS);
             return Err(Problem::error(code::LIMIT, reason));
         }
-        Ok(())
+        repeated.map_or(Ok(()), Err)
     }
 
     /// No value deletes.
@@ -270,6 +273,13 @@ fn audit_surface(
         topology.check_expansion()?;
     }
     Ok(if touched.reshaped { topology.survey(orphans_of) } else { Vec::new() })
+}
+
+fn repeated_id(component: &Component) -> Problem {
+    let reason =
+        format!("two components in this message have the id `{}`", quotable(&component.id));
+    Problem::error(code::INTEGRITY, reason)
+        .at(&At::Root.key("components").index(component.origin.index).key("id"))
 }
 
 fn same_place_in_tree(before: &Component, after: &Component) -> bool {

@@ -3,7 +3,7 @@
 use super::{Due, PageId};
 use crate::a2ui::engine::Engine;
 use crate::a2ui::eval::{Open, Purpose, Runner};
-use crate::a2ui::value::Value;
+use crate::a2ui::value::{Str, Value};
 use crate::a2ui::view::write_member;
 
 /// While this many frames are on their way, changes merge instead of queueing.
@@ -19,9 +19,9 @@ impl Engine {
         (resumes || page.frame - page.applied < FRAMES_IN_FLIGHT).then(|| self.take_frame(id))?
     }
 
-    pub(super) fn setting(&self) -> (String, String, usize) {
+    pub(super) fn setting(&self) -> (Str, Str, usize) {
         let notice = if self.model.shown().next().is_some() { "" } else { &self.notice };
-        (self.env.locale.language_tag(), notice.into(), self.env.catalogs.registered().len())
+        (self.env.locale.language.clone(), notice.into(), self.env.catalogs.registered().len())
     }
 
     pub(super) fn take_frame(&mut self, id: PageId) -> Option<String> {

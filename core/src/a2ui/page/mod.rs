@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use super::engine::Engine;
 use super::eval::{Purpose, Runner};
-use super::value::Value;
+use super::value::{Str, Value};
 use super::view::View;
 use tap::Tap;
 
@@ -56,7 +56,7 @@ pub(super) struct Page {
     seq: u64,
     acked: u64,
     /// The language, notice and number of catalogs that the page has.
-    setting: (String, String, usize),
+    setting: (Str, Str, usize),
     extras: Vec<Extra>,
     /// Taps whose context awaits a function's answer.
     waiting_taps: Vec<Tap>,

@@ -15,6 +15,17 @@ pub(in crate::a2ui) struct Map {
 }
 
 impl Map {
+    /// Of two equal keys the later value wins, as in JavaScript.
+    pub(super) fn new(entries: Vec<(Str, Value)>) -> Self {
+        let repeats = |at: usize| entries[..at].iter().any(|(key, _)| *key == entries[at].0);
+        if entries.len() <= SEARCHED_ENTRIES && !(1..entries.len()).any(repeats) {
+            return Self { entries, positions: None };
+        }
+        let mut map = Self { entries: Vec::with_capacity(entries.len()), positions: None };
+        entries.into_iter().for_each(|(key, value)| map.insert(key, value));
+        map
+    }
+
     pub(in crate::a2ui) fn len(&self) -> usize {
         self.entries.len()
     }
@@ -81,16 +92,8 @@ impl Map {
 }
 
 impl FromIterator<(Str, Value)> for Map {
-    /// Of two equal keys the later value wins, as in JavaScript.
     fn from_iter<I: IntoIterator<Item = (Str, Value)>>(entries: I) -> Self {
-        let entries: Vec<_> = entries.into_iter().collect();
-        let repeats = |at: usize| entries[..at].iter().any(|(key, _)| *key == entries[at].0);
-        if entries.len() <= SEARCHED_ENTRIES && !(1..entries.len()).any(repeats) {
-            return Self { entries, positions: None };
-        }
-        let mut map = Self { entries: Vec::with_capacity(entries.len()), positions: None };
-        entries.into_iter().for_each(|(key, value)| map.insert(key, value));
-        map
+        Self::new(entries.into_iter().collect())
     }
 }
 

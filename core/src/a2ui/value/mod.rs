@@ -159,9 +159,7 @@ impl Value {
     pub(super) fn embed_json_texts(&mut self) {
         match self {
             Self::Text(text) if text.trim_start().starts_with(['[', '{']) => {
-                if let Ok(parsed) = Self::parse(text)
-                    && parsed.depth() <= super::limits::PATH_SEGMENTS
-                {
+                if let Ok(parsed) = Self::parse_within(text, super::limits::PATH_SEGMENTS) {
                     *self = Self::Embedded(Box::new((std::mem::take(text), parsed)));
                 }
             }

@@ -5,11 +5,18 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Str, Value};
+use super::{List, Map, Str, Value};
 
 impl Value {
     pub(in crate::a2ui) fn parse(text: &str) -> serde_json::Result<Self> {
         serde_json::from_str(text)
+    }
+
+    /// Fails if lists and objects nest deeper than `levels`.
+    pub(in crate::a2ui) fn parse_within(text: &str, levels: usize) -> serde_json::Result<Self> {
+        let mut parser = serde_json::Deserializer::from_str(text);
+        let value = Builder::new(levels).deserialize(&mut parser)?;
+        parser.end().map(|()| value)
     }
 
     pub(in crate::a2ui) fn to_json(&self) -> String {
@@ -33,15 +40,26 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Builder::default().deserialize(deserializer)
+        Builder::new(usize::MAX).deserialize(deserializer)
     }
 }
 
 /// Members wait on shared stacks, so that each list and map is allocated once, at its final size.
-#[derive(Default)]
 struct Builder {
     items: Vec<Value>,
     entries: Vec<(Str, Value)>,
+    levels_left: usize,
+}
+
+impl Builder {
+    fn new(levels_left: usize) -> Self {
+        Self { items: Vec::new(), entries: Vec::with_capacity(16), levels_left }
+    }
+
+    fn descend<E: Error>(&mut self) -> Result<(), E> {
+        self.levels_left = self.levels_left.checked_sub(1).ok_or_else(|| E::custom("too deep"))?;
+        Ok(())
+    }
 }
 
 impl<'de> DeserializeSeed<'de> for &mut Builder {
@@ -84,19 +102,23 @@ impl<'de> Visitor<'de> for &mut Builder {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        self.descend()?;
         let first = self.items.len();
         while let Some(item) = items.next_element_seed(&mut *self)? {
             self.items.push(item);
         }
-        Ok(self.items.drain(first..).collect())
+        self.levels_left += 1;
+        Ok(Value::List(List::new(self.items.split_off(first))))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        self.descend()?;
         let first = self.entries.len();
         while let Some(key) = entries.next_key()? {
             let value = entries.next_value_seed(&mut *self)?;
             self.entries.push((key, value));
         }
-        Ok(Value::Map(self.entries.drain(first..).collect()))
+        self.levels_left += 1;
+        Ok(Value::Map(Map::new(self.entries.split_off(first))))
     }
 }
