@@ -7,7 +7,7 @@ use super::value::{Map, Value};
 
 /// The tree, or `None` if the text reads the same, or better, as it is.
 pub(super) fn parse(text: &str) -> Option<Value> {
-    if !may_have_markup(text) {
+    if !may_have_markup(text) || is_label_with_a_sign(text) {
         return None;
     }
     let mut tree = Tree::default();
@@ -74,6 +74,18 @@ fn may_have_markup(text: &str) -> bool {
         || text.bytes().any(|byte| {
             matches!(byte, b'*' | b'_' | b'`' | b'[' | b'<' | b'~' | b'\\' | b'&' | b'\n')
         })
+}
+
+/// "+ Add", "> 5 km" or the " - " between two other texts, which a list or quote would rob of its sign.
+fn is_label_with_a_sign(text: &str) -> bool {
+    let compares = text.strip_prefix('>').is_some_and(|rest| {
+        rest.trim_start()
+            .starts_with(|first: char| "=$€£".contains(first) || first.is_ascii_digit())
+    });
+    let joins = text.starts_with(' ')
+        && text.trim_start().starts_with(['-', '*', '+'])
+        && text.ends_with(' ');
+    !text.contains('\n') && (text.starts_with("+ ") || compares || joins)
 }
 
 fn element(tag: &str) -> Map {
