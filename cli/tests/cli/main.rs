@@ -1,6 +1,7 @@
 //! The built `easel`, run as its users run it.
 #![allow(clippy::unwrap_used)]
 
+mod a2ui;
 mod doc;
 mod serve;
 
