@@ -96,3 +96,18 @@ inEachBrowser(
     }),
   ["webkit"],
 );
+
+inEachBrowser("OpenClaw's example", (browser) => {
+  test("the two lines from its Canvas chapter render", async (t) => {
+    const chapter = readFileSync(sharedPath("openclaw/000_00d688cbe5bc2667.txt"), "utf8");
+    const messages = chapter.match(/^\{"(surfaceUpdate|beginRendering)".*/gm).map((line) => JSON.parse(line));
+    const easel = await startEasel(t, ["preview", "-", "--no-open"]);
+    const page = await browser.open(t, easel.url);
+    await show(page, messages);
+    const texts = () => [...document.querySelectorAll(".Text")].map((el) => [el.ariaLevel, el.textContent]);
+    assert.deepEqual(await page.evaluate(texts), [
+      ["1", "Hello"],
+      [null, "From A2UI"],
+    ]);
+  });
+});

@@ -19,6 +19,7 @@ export function Picture() {
       if (url !== img.getAttribute("src")) setAttribute(el, "data-state", !url && "missing");
       setAttribute(img, "src", url);
       img.alt = description;
+      setAttribute(el, "data-description", description);
       img.style.objectFit = fit;
     },
   };
