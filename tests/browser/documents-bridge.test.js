@@ -100,6 +100,22 @@ inEachBrowser("the bridge", (browser) => {
     assert.equal(easel.lines.length, 4);
   });
 
+  test("fails an action that could never be sent, and does not send it later", async (t) => {
+    const easel = await serveFiles(t, { "index.html": COLLECT_STATUSES }, "--allow-host", "127.0.0.1");
+    const link = Object.assign(await unreliableLink(t, easel.url), { refusesSockets: true });
+    const page = await browser.open(t, link.url);
+    await page.evaluate(() => {
+      const wait = setTimeout;
+      globalThis.setTimeout = (then, ms) => wait(then, ms / 100);
+      OpenClaw.sendUserAction({ id: "1", name: "lost" });
+      globalThis.setTimeout = wait;
+    });
+    assert.deepEqual(await page.waitFor(() => statuses[0]), { id: "1", ok: false, error: "host not connected" });
+    link.refusesSockets = false;
+    await page.evaluate(() => OpenClaw.sendUserAction({ name: "next" }));
+    assert.equal(await nextName(easel), "next");
+  });
+
   test("reloads the page once for each save, however it is made", async (t) => {
     const html = (text) =>
       `<title>${text}</title><script>sessionStorage.loads = +(sessionStorage.loads ?? 0) + 1</script>`;

@@ -16,6 +16,7 @@ pub struct NewDocument {
     /// Its title.
     pub title: Option<String>,
     /// The height that it would like, in CSS pixels.
+    #[serde(default, deserialize_with = "height")]
     pub preferred_height: Option<f64>,
     /// Where it would like to be shown.
     pub surface: Option<Surface>,
@@ -88,4 +89,11 @@ fn unfenced(text: &str) -> &str {
 
 fn null_as_empty<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<NewAsset>, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+/// Models often put the number in quotes.
+fn height<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    let Some(value) = Option::<Value>::deserialize(from)? else { return Ok(None) };
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    number.map(Some).ok_or_else(|| serde::de::Error::custom("preferredHeight is not a number"))
 }

@@ -112,7 +112,7 @@ fn a_refused_replacement_names_its_cause_and_leaves_the_old_document_whole() {
     for (field, value, cause) in [
         ("kind", json!("bogus"), "kind invalid"),
         ("surface", json!("roof"), "surface invalid"),
-        ("preferredHeight", json!("tall"), "line 1 column"),
+        ("preferredHeight", json!("tall"), "preferredHeight is not a number at line 1"),
         ("entrypoint", json!({ "type": "url", "value": "javascript:1" }), "http(s)"),
         ("entrypoint", json!({ "type": "path", "value": "a/" }), "names no file"),
         ("assets", assets(&[("a", "a"), ("b", "missing")]), "file not found: \"missing\""),
@@ -331,6 +331,8 @@ fn input_reads_the_same_as_people_and_models_write_it() {
     for text in [format!("\u{feff}{pretty}\r\n\r\n"), format!("```json\n{pretty}\n```\n")] {
         assert_eq!(NewDocument::from_json(&text).unwrap(), clean);
     }
+    let quoted = with(page("a", "x"), "preferredHeight", json!("320")).to_string();
+    assert_eq!(NewDocument::from_json(&quoted).unwrap().preferred_height, Some(320.0));
     let error = NewDocument::from_json(r#"{"kind":"image"}"#).unwrap_err().to_string();
     assert!(error.starts_with("canvas document entrypoint required"), "{error}");
 }

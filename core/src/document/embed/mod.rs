@@ -164,7 +164,7 @@ fn join(text: &mut String, piece: &str) {
         text.push_str(without_leading_blanks(piece));
     } else {
         text.truncate(before);
-        let blank_line = if gap.contains('\r') { "\r\n\r\n" } else { "\n\n" };
+        let blank_line = if gap.contains("\r\n") { "\r\n\r\n" } else { "\n\n" };
         text.push_str(if gap.len() > blank_line.len() { blank_line } else { &gap });
         text.push_str(after);
     }

@@ -59,7 +59,9 @@ fn has_at(text: &str, at: usize, mark: &str) -> bool {
 /// Code blocks and inline code, in order.
 fn code_spans(text: &str) -> Vec<Range<usize>> {
     let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
-    let events = Parser::new(text).into_offset_iter();
+    // The parser does not end a line at a lone CR. Both replacements keep every offset.
+    let text = text.replace("\r\n", " \n").replace('\r', "\n");
+    let events = Parser::new(&text).into_offset_iter();
     events.filter(|(event, _)| is_code(event)).map(|(_, span)| span).collect()
 }
 

@@ -48,6 +48,7 @@ fn code_is_left_alone() {
         "`[embed ref=\"a\" /]`",
         "``x ` [embed ref=\"a\" /]``",
         "```\r\n[embed ref=\"a\" /]\r\n```",
+        "```\r[embed ref=\"a\" /]\r```",
         "~~~\none\n\n\n\n[embed ref=\"a\" /]\n~~~",
         "- item\n\n  ```\n  [embed ref=\"a\" /]\n  ```",
         "> ```\n> [embed ref=\"a\" /]\n> ```",

@@ -104,6 +104,36 @@ fn a_listed_host_name_is_accepted_and_still_needs_the_token() {
 }
 
 #[test]
+fn listening_beyond_loopback_keeps_the_gate() {
+    let fixture = Fixture::new();
+    let options = ShowOptions { address: [0, 0, 0, 0].into(), ..ShowOptions::default() };
+    let showing = fixture.host.show(Scope::Root, options).unwrap();
+    assert_eq!(statuses(&scoped(&showing, ""), &[]), [200, 101]);
+    assert_eq!(statuses(&showing.origin(), &[]), [401, 401]);
+    assert_eq!(statuses(&scoped(&showing, ""), &[("Host", "evil.test")]), [403, 403]);
+}
+
+#[test]
+fn the_a2ui_page_and_its_socket_stand_behind_the_same_gate() {
+    let fixture = Fixture::new();
+    let showing = fixture.show(Scope::A2ui);
+    let expired = fixture.host.tokens().mint(Scope::A2ui).token;
+    fixture.clock.advance(TOKEN_LIFETIME);
+    let other = fixture.host.tokens().mint(Scope::Root).token;
+    for (path, headers, admitted) in [("a2ui/", &[][..], 200), ("ws?page=1", &UPGRADE[..], 101)] {
+        let path = format!("/__openclaw__/{path}");
+        let status = |url: String| request("GET", &url, headers).status;
+        assert_eq!(status(scoped(&showing, &path)), admitted);
+        assert_eq!(status(showing.origin() + &path), 401);
+        for refused in [&"A".repeat(24), expired.as_str(), other.as_str()] {
+            assert_eq!(status(with_token(&showing, refused, &path)), 401);
+        }
+        let foreign = [headers, &[("Host", "evil.test")]].concat();
+        assert_eq!(request("GET", &scoped(&showing, &path), &foreign).status, 403);
+    }
+}
+
+#[test]
 fn a_foreign_origin_is_refused_even_with_the_token() {
     let fixture = Fixture::new();
     let showing = fixture.show(Scope::Root);
