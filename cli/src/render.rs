@@ -33,7 +33,10 @@ enum Format {
 pub fn run(args: Args) -> Result<()> {
     let (name, source) = (input::name(&args.file), input::read(&args.file)?);
     let mut engine = args.options.engine()?;
-    diagnostics::accept(&name, &source, engine.push(&source, args.options.mode()))?;
+    let mode = args.options.mode();
+    // A check also warns of data that cannot be shown, which a push leaves to the page.
+    let checked = engine.check(&source, mode);
+    diagnostics::accept(&name, &source, engine.push(&source, mode).and(checked))?;
     let rendered = match args.format {
         Format::Outline => engine.outline(None)?,
         Format::Json => engine.view_json()? + "\n",

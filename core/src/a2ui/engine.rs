@@ -9,7 +9,7 @@ use super::locale::Locale;
 use super::model::{Change, Model, Surface, Transaction};
 use super::page::{Page, PageId};
 use super::problem::quotable;
-use super::report::{Error, Mode, Report};
+use super::report::{Diagnostic, Error, Mode, Report};
 use super::value::{Str, Value};
 use super::version::Version;
 use super::view::Outline;
@@ -64,6 +64,8 @@ pub struct Engine {
     pub(super) inputs: u64,
     /// The errors in expressions that the agent has been told of, by surface.
     pub(super) reported: HashSet<(Str, String)>,
+    /// Those of them that have not been taken.
+    pub(super) faults: Vec<Diagnostic>,
 }
 
 impl Engine {
@@ -79,7 +81,7 @@ impl Engine {
         intake.push(self, text, transaction)
     }
 
-    /// Says what a push would, and changes nothing.
+    /// Says what a push would, and what a page could then not show. Changes nothing.
     ///
     /// In strict mode the verdict is the official schemas': a renderer's messages are checked too,
     /// and a surface or catalog that the text does not bring is taken on trust, with a warning.
@@ -193,6 +195,14 @@ impl Engine {
     /// What has come up since the last call. Call it after anything that changes the engine.
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
+    }
+
+    /// What pages could not show since the last call, such as a bound date that is no date.
+    ///
+    /// A push cannot know of these, since it resolves nothing. Each was also an
+    /// [`Event::Message`]; this is for adding them to the warnings of a push that has been painted.
+    pub fn take_faults(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.faults)
     }
 
     /// Grows with each change. See [`painted_revision`](Self::painted_revision).

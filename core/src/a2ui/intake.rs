@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::decode::{Decoder, Message, Operation};
 use super::engine::Engine;
@@ -10,11 +11,12 @@ use super::framing::{Found, Scanner};
 use super::limits;
 use super::model::{Finding, Header, Model, Origin, Transaction};
 use super::pointer::Path;
-use super::problem::{At, Problem, Problems, Severity, code, quotable};
+use super::problem::{At, Problem, Problems, Severity, code, fault_in, quotable};
 use super::report::{Diagnostic, Error, Mode, Report};
 use super::rpc::Rpc;
 use super::value::Str;
 use super::version::Version;
+use super::view::View;
 
 pub(super) struct Intake {
     pub scanner: Scanner,
@@ -71,9 +73,25 @@ impl Intake {
         self.schemas_only = self.mode == Mode::Strict;
         let mut transaction = Transaction::default();
         self.take_whole(engine, text, &mut transaction);
+        if self.report.errors.is_empty() {
+            self.try_showing(engine);
+        }
         let report = self.take_report(engine);
         transaction.roll_back(&mut engine.model);
         report.accepted()
+    }
+
+    /// Warns of what fails only once the data is known.
+    fn try_showing(&mut self, engine: &Engine) {
+        let mut view = View::default();
+        view.settle(&engine.model, &engine.env);
+        let faults: IndexSet<_> = view.patch.faults.into_iter().collect();
+        for (surface, id, reason) in faults.into_iter().take(limits::DIAGNOSTICS) {
+            let problem = Problem::new(Severity::Advice, code::EXPRESSION, fault_in(&id, &reason));
+            let component =
+                engine.model.surface(&surface).and_then(|surface| surface.component(&id)).cloned();
+            self.note_finding(&engine.model, &surface, Finding { problem, component });
+        }
     }
 
     fn take_whole(&mut self, engine: &mut Engine, text: &str, transaction: &mut Transaction) {

@@ -148,6 +148,10 @@ pub(super) fn nearest<'a>(
     close.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))).map(|(_, name)| name)
 }
 
+pub(super) fn fault_in(component: &str, reason: &str) -> String {
+    format!("in component `{}`: {reason}", quotable(component))
+}
+
 /// The agent's text, cut to a length that suits a message.
 pub(super) fn quotable(text: &str) -> String {
     const SHOWN: usize = 120;

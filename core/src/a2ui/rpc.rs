@@ -7,7 +7,7 @@ use super::expr::Remote;
 use super::limits;
 use super::model::{Change, Scope, Surface};
 use super::problem::{At, code, quotable};
-use super::report::Mode;
+use super::report::{Diagnostic, Mode};
 use super::value::{Map, Str, Value};
 use super::version::Version;
 
@@ -197,19 +197,20 @@ impl Engine {
 
     /// Tells the agent of an expression that failed, once.
     pub(super) fn report_fault(&mut self, surface: &Str, reason: String) {
-        let Some(version) = self.model.surface(surface).map(|surface| surface.header.version)
-        else {
-            return;
-        };
+        let Some(held) = self.model.surface(surface) else { return };
         if self.reported.len() < limits::CALLS
             && self.reported.insert((surface.clone(), reason.clone()))
         {
-            let error = Value::map([
-                ("code", code::EXPRESSION.into()),
-                ("surfaceId", surface.as_str().into()),
-                ("message", reason.into()),
-            ]);
-            self.events.push(Event::Message { json: version.envelope("error", error) });
+            let (code, version) = (code::EXPRESSION.into(), held.header.version);
+            let fault = Diagnostic {
+                code,
+                reason,
+                surface_id: Some(surface.as_str().into()),
+                version,
+                ..Diagnostic::default()
+            };
+            self.events.push(Event::Message { json: fault.reply_json() });
+            self.faults.extend((self.faults.len() < limits::DIAGNOSTICS).then_some(fault));
         }
     }
 }

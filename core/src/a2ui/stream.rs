@@ -25,7 +25,7 @@ const HEAD_BYTES: usize = 8 << 10;
 pub struct Stream {
     mode: Mode,
     /// Made by the first chunk, which brings the engine.
-    intake: Option<Intake>,
+    intake: Option<Box<Intake>>,
     owner: Arc<()>,
     /// The unfinished message up to its list of components, or null if it cannot be shown early.
     head: Option<Value>,
@@ -40,7 +40,7 @@ impl Stream {
 
     /// Takes the next chunk, which may end inside a character. Reports on this chunk alone.
     pub fn feed(&mut self, engine: &mut Engine, chunk: &[u8]) -> Report {
-        let mut intake = self.intake.take().unwrap_or_else(|| Intake::new(engine, self.mode));
+        let mut intake = self.take_intake(engine);
         intake.scanner.feed(chunk);
         self.take_messages(engine, &mut intake);
         if let Some(unfinished) = intake.scanner.unfinished() {
@@ -56,13 +56,17 @@ impl Stream {
 
     /// Ends the stream. Reports a last message that is cut short, and what is still missing.
     pub fn finish(mut self, engine: &mut Engine) -> Report {
-        let mut intake = self.intake.take().unwrap_or_else(|| Intake::new(engine, self.mode));
+        let mut intake = self.take_intake(engine);
         intake.scanner.end();
         self.take_messages(engine, &mut intake);
         let touched = self.touched.into_iter().map(Touched::reshaped);
         intake.conclude(&mut engine.model, &Transaction::reviewing(touched));
         intake.leave_notice(engine);
         intake.take_report(engine)
+    }
+
+    fn take_intake(&mut self, engine: &mut Engine) -> Box<Intake> {
+        self.intake.take().unwrap_or_else(|| Box::new(Intake::new(engine, self.mode)))
     }
 
     fn take_messages(&mut self, engine: &mut Engine, intake: &mut Intake) {

@@ -66,7 +66,7 @@ impl Turn {
     }
 
     pub async fn push(self: Arc<Self>, text: String) -> Result<Report, CanvasError> {
-        let report = self.shared.host.surfaces().push(&text, self.shared.config.mode)?;
+        let mut report = self.shared.host.surfaces().push(&text, self.shared.config.mode)?;
         drop(text);
         self.cannot_repeat(ErrorCode::HostUnavailable);
         self.doing("the push was applied but not yet painted");
@@ -79,6 +79,7 @@ impl Turn {
             let reason = format!("the push was applied, but {}", error.reason());
             CanvasError::new(ErrorCode::HostUnavailable, reason)
         })?;
+        report.warnings.extend(self.shared.host.surfaces().update(|engine| engine.take_faults()));
         Ok(report)
     }
 

@@ -177,7 +177,7 @@ impl<'a> Checker<'a> {
     fn text(&mut self, rule: &TextRule, text: &str, at: &At) -> bool {
         let expected = match &rule.format {
             Some(Format::Uri) if url::Url::parse(text).is_err() => "an absolute URL",
-            Some(Format::DateOrTime) if Moment::parse(text).is_none() => "an ISO 8601 date or time",
+            Some(Format::DateOrTime) if Moment::parse(text).is_none() => Moment::EXPECTED,
             Some(Format::Color) if !is_color(text) => "a colour such as #1a73e8",
             Some(Format::Matching(regex)) if pattern::is_match(regex, text) != Ok(true) => {
                 "of the form that the catalog asks for"

@@ -28,9 +28,12 @@ impl<'a> Evaluator<'a> {
             arg("min").to_number().is_none_or(|min| number >= min)
                 && arg("max").to_number().is_none_or(|max| number <= max)
         };
-        // Data that has not arrived yet formats as nothing, not as an error.
+        let is_numeric = matches!(builtin, Builtin::FormatNumber | Builtin::FormatCurrency);
+        let number = is_numeric
+            .then(|| self.expect(value, "a number to format", Value::to_number))
+            .flatten();
         let formatted = |format: &dyn Fn(f64) -> Result<String, String>| {
-            value.to_number().map_or(Ok(String::new()), format).map(Value::from)
+            number.map_or(Ok(String::new()), format).map(Value::from)
         };
         Ok(match builtin {
             Builtin::Required => is_present(value).into(),
@@ -56,7 +59,7 @@ impl<'a> Evaluator<'a> {
             Builtin::FormatDate => {
                 let pattern = arg("format").to_text();
                 self.spend(pattern.len() * size_of::<Value>())?;
-                Moment::of(value)
+                self.expect(value, Moment::EXPECTED, Moment::of)
                     .map(|moment| env.locale.date(moment, &pattern))
                     .unwrap_or_default()
                     .into()

@@ -102,6 +102,21 @@ impl<'a> Evaluator<'a> {
         Cow::Borrowed(&NULL)
     }
 
+    /// What `read` makes of a value. If it makes nothing of one that is there, the agent is told
+    /// what was expected, though not the value, which the user may have typed.
+    pub(super) fn expect<'v, T>(
+        &mut self,
+        value: &'v Value,
+        expected: &str,
+        read: impl FnOnce(&'v Value) -> Option<T>,
+    ) -> Option<T> {
+        let result = read(value);
+        if result.is_none() && !value.is_null() && value.as_str() != Some("") {
+            self.note(format!("expected {expected}, so a value is not shown").into());
+        }
+        result
+    }
+
     pub(super) fn evaluate<'e>(&mut self, expr: &'e Expr) -> Evaluated<'e>
     where
         'a: 'e,
@@ -164,6 +179,11 @@ impl<'a> Evaluator<'a> {
         let lists = &mut self.trace.lists;
         let (place, rows) = path.resolve(&self.scope.place, self.surface.data.root(), |place| {
             lists.push(place.clone())
+        });
+        let is_collection =
+            |rows: &&Value| matches!(rows.structure(), Value::List(_) | Value::Map(_));
+        let rows = self.expect(rows.unwrap_or(&NULL), "a list for the template", |rows| {
+            Some(rows).filter(is_collection)
         });
         (place, rows.unwrap_or(&NULL))
     }

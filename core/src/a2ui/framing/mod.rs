@@ -48,14 +48,14 @@ pub(super) struct Scanner {
     cursor: usize,
     prose: Prose,
     /// Present while inside a top-level object or array.
-    json: Option<Json>,
+    json: Option<Box<Json>>,
     comment: Option<Comment>,
     ended: bool,
 }
 
 impl Scanner {
     pub(super) fn feed(&mut self, chunk: &[u8]) {
-        let needed = self.json.as_ref().and_then(Json::message_start).unwrap_or(self.cursor);
+        let needed = self.json.as_deref().and_then(Json::message_start).unwrap_or(self.cursor);
         // Two bytes are kept for looking back; moving the rest only when that halves it is linear.
         let spent = needed.saturating_sub(2);
         if spent > 4096 && spent * 2 > self.source.held().len() {
@@ -103,7 +103,7 @@ impl Scanner {
         if self.comment.take() == Some(Comment::Block) {
             return Some(self.abandon(self.cursor, code::PARSE, "a `/*` comment is never closed"));
         }
-        let json = self.json.take().filter(Json::is_committed)?;
+        let json = self.json.take().filter(|json| json.is_committed())?;
         Some(self.cut_short(&json, "the input ends"))
     }
 
@@ -120,7 +120,7 @@ impl Scanner {
     }
 
     fn mention(&self, at: usize, severity: Severity, reason: &'static str) -> Option<Found> {
-        let in_message = self.json.as_ref().and_then(Json::message_start).is_some();
+        let in_message = self.json.as_deref().and_then(Json::message_start).is_some();
         Some(Found::Leniency { at: self.source.start() + at, severity, reason, in_message })
     }
 

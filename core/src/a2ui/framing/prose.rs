@@ -145,7 +145,7 @@ impl Scanner {
             );
             return Some(self.abandon(at, code::PARSE, reason));
         }
-        self.json = Some(Json::open(at, bracket, self.prose.invites_message(), in_event));
+        self.json = Some(Box::new(Json::open(at, bracket, self.prose.invites_message(), in_event)));
         None
     }
 }

@@ -34,6 +34,8 @@ impl PickerMode {
 }
 
 impl Moment {
+    pub(in crate::a2ui) const EXPECTED: &str = "an ISO 8601 date or time, such as 2027-01-31T09:30";
+
     pub(in crate::a2ui) fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let instant = text.parse().map(Self::Instant);

@@ -10,6 +10,7 @@ use crate::a2ui::expr::Expr;
 use crate::a2ui::limits;
 use crate::a2ui::locale::Moment;
 use crate::a2ui::model::{Change, Component, Local, Scope, Secrets};
+use crate::a2ui::problem::fault_in;
 use crate::a2ui::value::{Str, Value};
 use crate::a2ui::view::{Key, Resolver};
 
@@ -129,7 +130,7 @@ impl Engine {
                     return Some(());
                 }
                 // The user's text stays on screen even so.
-                Err(reason) => fault = Some(super::tap::fault_in(&target.component.id, &reason)),
+                Err(reason) => fault = Some(fault_in(&target.component.id, &reason)),
             }
         }
         surface.local.insert(key, Local { value, replaces, secret });

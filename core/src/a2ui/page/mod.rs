@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 
 use super::engine::Engine;
 use super::eval::{Purpose, Runner};
+use super::problem::fault_in;
 use super::value::{Str, Value};
 use super::view::View;
 use tap::Tap;
@@ -164,7 +165,7 @@ impl Engine {
         page.view.settle(&self.model, &self.env);
         let requests = std::mem::take(&mut page.view.patch.requests);
         for (surface, component, reason) in std::mem::take(&mut page.view.patch.faults) {
-            self.report_fault(&surface, tap::fault_in(&component, &reason));
+            self.report_fault(&surface, fault_in(&component, &reason));
         }
         self.request_values(requests);
     }

@@ -8,7 +8,7 @@ use crate::Action;
 use crate::a2ui::engine::{Engine, Event};
 use crate::a2ui::eval::{Evaluator, Purpose, Request, Stop};
 use crate::a2ui::expr::{self, Builtin, Expr, Function, Members, member};
-use crate::a2ui::problem::quotable;
+use crate::a2ui::problem::{fault_in, quotable};
 use crate::a2ui::value::{Map, Str, Value};
 use crate::a2ui::version::Version;
 use crate::a2ui::view::Key;
@@ -31,10 +31,6 @@ enum Outcome {
     Open(String),
     Call(Request),
     Nothing,
-}
-
-pub(super) fn fault_in(component: &str, reason: &str) -> String {
-    format!("in component `{}`: {reason}", quotable(component))
 }
 
 impl Engine {

@@ -252,3 +252,35 @@ fn unsafe_urls_and_styles_never_reach_the_page() {
     );
     assert_eq!(*screen.props("Surface"), json!({"id": "s"}));
 }
+
+#[test]
+fn data_that_cannot_be_shown_is_never_dropped_in_silence() {
+    let format = |name: &str| json!({"component": "Text", "text": call(name, json!({"value": bind("/a"), "format": "y"}))});
+    let mut number = format("formatNumber");
+    number["text"]["args"] = json!({"value": bind("/a")});
+    for (mut component, expected) in [
+        (json!({"component": "DateTimeInput", "value": bind("/a")}), "ISO 8601"),
+        (json!({"component": "Slider", "value": bind("/a"), "max": 9}), "a number"),
+        (json!({"component": "CheckBox", "label": "", "value": bind("/a")}), "true or false"),
+        (json!({"component": "Image", "url": bind("/a")}), "https"),
+        (json!({"component": "List", "children": {"componentId": "row", "path": "/a"}}), "a list"),
+        (format("formatDate"), "ISO 8601"),
+        (number, "a number"),
+    ] {
+        component["id"] = "root".into();
+        let stream =
+            |value: &str| surface(json!([text("row", ""), component]), json!({"a": value}));
+        let checked =
+            |value: &str| Engine::default().check(&stream(value), Mode::Lenient).unwrap().warnings;
+        let [warning] = &checked("01/02/2027")[..] else { panic!("{component}") };
+        assert!(
+            warning.reason.contains(expected) && warning.pointer.ends_with("/components/1"),
+            "{warning}"
+        );
+        assert_eq!(checked(""), []);
+
+        let mut screen = Screen::showing(&stream("01/02/2027"));
+        assert_eq!(screen.events()[0]["error"]["message"], warning.reason);
+        assert_eq!(screen.engine.take_faults()[0].reason, warning.reason);
+    }
+}

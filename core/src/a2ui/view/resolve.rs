@@ -149,7 +149,10 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn media_url(&mut self, key: &'static str) {
         let value = self.value(key);
-        if let Some(url) = value.as_str().map(str::trim).filter(|url| urls::is_media(url)) {
+        let url = self.eval.expect(&value, "an http, https or data URL", |url| {
+            Some(url.as_str()?.trim()).filter(|url| urls::is_media(url))
+        });
+        if let Some(url) = url {
             self.set(key, url);
         }
     }

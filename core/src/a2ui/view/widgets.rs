@@ -68,8 +68,14 @@ impl Resolver<'_> {
             Widget::TextField => self.text_field(),
             Widget::CheckBox => {
                 self.text("label");
-                let checked = self.current("value").to_bool();
-                self.set("value", checked);
+                let value = self.current("value");
+                let is_plain = |text: &str| {
+                    ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(text))
+                };
+                let checked = self.eval.expect(&value, "true or false", |value| {
+                    value.as_str().is_none_or(is_plain).then(|| value.to_bool())
+                });
+                self.set("value", checked.unwrap_or_default());
                 "CheckBox"
             }
             Widget::ChoicePicker => self.choice_picker(),
@@ -204,7 +210,9 @@ impl Resolver<'_> {
         self.text("label");
         let min = self.value("min").to_number().unwrap_or(0.0);
         let max = self.value("max").to_number().unwrap_or(100.0).max(min);
-        let value = self.current("value").to_number().unwrap_or(min).clamp(min, max);
+        let value = self.current("value");
+        let value =
+            self.eval.expect(&value, "a number", Value::to_number).unwrap_or(min).clamp(min, max);
         // The step must not depend on the value, or it would change under the user's finger.
         let span = max - min;
         let step = match self.value("steps").to_number() {
@@ -232,7 +240,10 @@ impl Resolver<'_> {
         self.text("label");
         let (mode, locale) = (self.picker_mode(), &self.eval.env.locale);
         for key in ["value", "min", "max"] {
-            let text = Moment::of(&self.current(key))
+            let value = self.current(key);
+            let text = self
+                .eval
+                .expect(&value, Moment::EXPECTED, Moment::of)
                 .map(|moment| moment.to_picker(mode, locale.time_zone()));
             if text.is_some() || key == "value" {
                 self.set(key, text.unwrap_or_default());
