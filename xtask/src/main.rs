@@ -1,6 +1,8 @@
 //! Builds, checks and packages Easel. `cargo xtask` lists the steps.
 
 mod bindings;
+mod kotlin;
+mod push_bench;
 mod rust;
 mod steps;
 mod tools;
@@ -14,11 +16,15 @@ use steps::Step;
 const STEPS: &[Step] = &[
     Step::new("test rust", "unit, integration and doc tests", rust::test),
     Step::new("test web", "the pages, in Chromium and WebKit", web::test),
+    Step::new("test kotlin", "the Kotlin API, on the real library", kotlin::test),
     Step::new("check lint rust", "rustfmt and clippy", rust::lint),
     Step::new("check lint web", "Biome, tsc and the page's size", web::lint),
+    Step::new("check lint kotlin", "ktlint", kotlin::lint),
     Step::new("check mobile rust", "clippy for Android and iOS", rust::check_mobile),
     Step::new("interop rust", "others' test vectors (reads ../shared)", rust::interop),
     Step::new("interop web", "official examples in browsers (reads ../shared)", web::interop),
+    Step::new("kotlin-gateway", "a Kotlin node (run by `interop gateway`)", kotlin::test_gateway),
+    Step::new("bench kotlin", "a push from Kotlin, beside Rust", kotlin::bench),
 ];
 
 fn main() -> ExitCode {

@@ -1,0 +1,97 @@
+package dev.easel
+
+import dev.easel.ffi.Effect
+import dev.easel.ffi.Placement
+import dev.easel.ffi.ViewEvent
+import dev.easel.shell.DownloadException
+import dev.easel.shell.Frame
+import dev.easel.shell.LoadProgress
+import dev.easel.shell.download
+import dev.easel.shell.frameIn
+import kotlinx.coroutines.cancel
+import kotlinx.coroutines.flow.take
+import kotlinx.coroutines.flow.toList
+import kotlinx.coroutines.launch
+import org.junit.jupiter.api.Assertions.assertEquals
+import org.junit.jupiter.api.Assertions.assertFalse
+import org.junit.jupiter.api.Test
+import java.io.File
+
+class ShellTest {
+    private fun eventsOf(callbacks: LoadProgress.() -> Unit) = buildList { LoadProgress(7u, ::add).callbacks() }
+
+    @Test
+    fun `a jump to a fragment is no second load`() {
+        val events = eventsOf {
+            started("http://page/")
+            finished()
+            finished()
+        }
+        assertEquals(listOf(ViewEvent.Started(7u, "http://page/"), ViewEvent.Finished(7u)), events)
+    }
+
+    @Test
+    fun `a load that finishes without a page has failed, once`() {
+        assertEquals(listOf(ViewEvent.Failed(7u, null, "the address gave no page to show")), eventsOf { finished() })
+        val refused = eventsOf {
+            failed("bad certificate")
+            finished()
+        }
+        assertEquals(listOf(ViewEvent.Failed(7u, null, "bad certificate")), refused)
+    }
+
+    @Test
+    fun `a placement stays inside its view`() {
+        fun frame(x: Double?, y: Double?, width: Double?, height: Double?) =
+            Placement(x, y, width, height).frameIn(800, 1600, density = 2f)
+        assertEquals(Frame(0, 0, 800, 1600), null.frameIn(800, 1600, density = 2f))
+        assertEquals(Frame(20, 40, 200, 1560), frame(10.0, 20.0, 100.0, null))
+        assertEquals(Frame(600, 0, 200, 1600), frame(5000.0, -5.0, 100.0, 9000.0))
+        assertEquals(Frame(0, 0, 800, 1600), frame(5000.0, null, null, 0.0))
+    }
+
+    @Test
+    fun `actions wait for a collector, and none is lost when one is cancelled`() = withHost {
+        val view = fakeView()
+        canvas.present(document())
+        val names = List(100) { "tap$it" }
+        names.forEach { view.post(it) }
+        val heard = mutableListOf<String>()
+        repeat(50) {
+            launch {
+                canvas.actions.collect {
+                    heard += it.name
+                    cancel()
+                }
+            }.join()
+        }
+        assertEquals(names, heard + canvas.actions.take(50).toList().map { it.name })
+    }
+
+    @Test
+    fun `the page hears of an action that the app has no room for`() = withHost {
+        val view = fakeView()
+        canvas.present(document())
+        // The core's rate limit drops some of these, until the clock has let enough through.
+        var count = 0
+        until {
+            repeat(10) { view.post("tap${count++}") }
+            view.effects.value.any { it is Effect.RunScript && "not taking actions" in it.script }
+        }
+    }
+
+    @Test
+    fun `a download is bounded, and its errors hold no token`() = withHost {
+        val page = host.serve(document("x".repeat(200_000)))
+        val url = page.url
+        val file = File(dir, "download")
+        download(url, file, maxBytes = 1_000_000)
+        assertEquals(fetch(url).body, file.readText())
+
+        assertContains(assertThrows<DownloadException> { download(url, file, 1_000) }.message, "1000 bytes")
+        assertEquals(404, assertThrows<DownloadException> { download("$url.missing", file, 1_000) }.status)
+        assertThrows<DownloadException> { download(file.toURI().toString(), File(dir, "copy"), 1_000_000) }
+        page.close()
+        assertFalse("/cap/" in assertThrows<DownloadException> { download(url, file, 1_000) }.stackTraceToString())
+    }
+}
