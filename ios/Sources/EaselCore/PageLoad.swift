@@ -1,0 +1,119 @@
+import EaselFFI
+import Foundation
+
+#if canImport(FoundationNetworking)
+  import FoundationNetworking
+#endif
+
+/// One page that a ``WebEngine`` is to load, and where it reports what its web view does.
+///
+/// Reports are ignored once another load has replaced this one.
+@MainActor
+public final class PageLoad {
+  /// The name of the script message handler that pages post actions to.
+  public static let messageHandler = messageHandlerName()
+
+  /// Where the page is. It may hold a token, so keep it out of logs.
+  public let url: URL
+  /// A script for the start of each document in the main frame.
+  public let startScript: String?
+  /// Whether the page must not see the cookies and storage of earlier ones.
+  public let clearsStorage: Bool
+  /// Whether `url` is a PDF, in which no script runs.
+  public let isPDF: Bool
+
+  private static let tapLifetime = Duration.seconds(1)
+  private static let maxDialogsPerTap = 10
+
+  private let id: UInt64
+  private var handle: ViewAttachment?
+  private var hasCommitted = false
+  private var lastTap: ContinuousClock.Instant?
+  private var dialogsSinceTap = 0
+
+  init(
+    url: URL, startScript: String?, clearsStorage: Bool, isPDF: Bool, id: UInt64,
+    handle: ViewAttachment
+  ) {
+    self.url = url
+    self.startScript = startScript
+    self.clearsStorage = clearsStorage
+    self.isPDF = isPDF
+    self.id = id
+    self.handle = handle
+  }
+
+  func end() {
+    handle = nil
+  }
+
+  /// The user, and not a script, clicked something in the page.
+  public func userDidTap(at time: ContinuousClock.Instant = .now) {
+    lastTap = time
+    dialogsSinceTap = 0
+  }
+
+  /// Asks whether a frame may go to `url`. The app may get a refused link instead, once a tap.
+  public func allowsNavigation(to url: URL, inMainFrame: Bool) -> Bool {
+    let isTapped = lastTap.map { $0.duration(to: .now) < Self.tapLifetime } ?? false
+    let isAllowed =
+      handle?.allowNavigation(url: url.absoluteString, mainFrame: inMainFrame, userTapped: isTapped)
+      ?? false
+    if !isAllowed { lastTap = nil }
+    return isAllowed
+  }
+
+  /// Asks whether the page may show a dialog. A loop of them would lock the user out of the app.
+  public func allowsDialog() -> Bool {
+    dialogsSinceTap += 1
+    return dialogsSinceTap <= Self.maxDialogsPerTap
+  }
+
+  /// The main frame got a response. To WebKit, a 401 is a successful navigation.
+  public func didReceive(_ response: URLResponse) {
+    guard let status = (response as? HTTPURLResponse)?.statusCode, status >= 400 else { return }
+    report(.failed(load: id, status: UInt16(clamping: status), reason: "HTTP \(status)"))
+  }
+
+  /// The main frame has a new document.
+  public func didCommit(_ url: URL) {
+    hasCommitted = true
+    lastTap = nil
+    report(.started(load: id, url: url.absoluteString))
+  }
+
+  /// The main frame has loaded.
+  public func didFinish() {
+    report(.finished(load: id))
+  }
+
+  /// A navigation of the main frame ended with an error.
+  public func didFail(with error: any Error) {
+    let error = error as NSError
+    switch (error.domain, error.code) {
+    case ("WebKitErrorDomain", 204):
+      // The media player has taken over the load.
+      didFinish()
+    case (NSURLErrorDomain, NSURLErrorCancelled) where hasCommitted,
+      ("WebKitErrorDomain", 102) where hasCommitted:
+      // The page moved on, or was refused a navigation, and is still there.
+      break
+    default:
+      report(.failed(load: id, status: nil, reason: error.localizedDescription))
+    }
+  }
+
+  /// A frame posted `body` to ``messageHandler``.
+  public func didReceiveMessage(_ body: Any, from sender: MessageSender) {
+    report(.message(body: messageText(body), origin: sender.origin, mainFrame: sender.isMainFrame))
+  }
+
+  /// The web process has ended. The canvas loads the page again, a limited number of times.
+  public func processDidTerminate() {
+    report(.processGone(crashed: true))
+  }
+
+  private func report(_ event: ViewEvent) {
+    handle?.handle(event: event)
+  }
+}

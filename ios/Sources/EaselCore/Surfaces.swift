@@ -1,0 +1,86 @@
+import EaselFFI
+import Foundation
+
+/// A host's A2UI surfaces. Changes here reach every open page, but make no canvas visible.
+public struct Surfaces: Sendable {
+  let handle: HostHandle
+
+  /// The id of each surface.
+  public var ids: [String] { handle.surfaceIds() }
+
+  /// The versions and catalogs that this host renders, as A2UI's capabilities JSON for an agent.
+  public var capabilities: String { handle.capabilities() }
+
+  /// Applies A2UI messages, all or none. `strict` refuses what could be mended with a warning.
+  @discardableResult
+  public func push(_ a2ui: String, strict: Bool = false) throws -> PushReport {
+    try translatingErrors { try handle.push(text: a2ui, strict: strict) }
+  }
+
+  /// Begins to take A2UI as a model writes it.
+  public func stream(strict: Bool = false) -> A2UIStream {
+    A2UIStream(handle: handle.stream(strict: strict))
+  }
+
+  /// Removes every surface.
+  public func reset() {
+    handle.reset()
+  }
+
+  /// Decodes a surface's data model, which holds what the user has entered.
+  public func data<Value: Decodable>(of surface: String, as type: Value.Type = Value.self) throws
+    -> Value
+  {
+    try JSONDecoder().decode(type, from: Data(dataJSON(of: surface).utf8))
+  }
+
+  /// A surface's data model as JSON.
+  public func dataJSON(of surface: String) throws -> String {
+    try translatingErrors { try handle.data(surfaceId: surface) }
+  }
+
+  /// What a user sees, as indented text: of one surface, or of all.
+  public func outline(of surface: String? = nil) throws -> String {
+    try translatingErrors { try handle.outline(surfaceId: surface) }
+  }
+
+  /// Adds the app's own components and functions: A2UI's catalog JSON, and their ES module.
+  public func registerCatalog(_ json: String, module: String) throws {
+    try translatingErrors { try handle.registerCatalog(catalogJson: json, module: module) }
+  }
+
+  /// Every surface with what the user has entered, except in obscured fields.
+  public func save() -> String {
+    handle.save()
+  }
+
+  /// Replaces every surface with what ``save()`` gave. Register catalogs first.
+  public func restore(_ saved: String) throws {
+    try translatingErrors { try handle.restore(saved: saved) }
+  }
+}
+
+/// Takes A2UI in chunks that may end anywhere, and shows each component once it is whole.
+///
+/// A message that proves invalid is rolled back and listed in a report's `errors`.
+public struct A2UIStream: Sendable {
+  fileprivate let handle: SurfaceStream
+
+  /// Takes the next bytes, which may end inside a character.
+  @discardableResult
+  public func feed(_ chunk: Data) throws -> PushReport {
+    try translatingErrors { try handle.feed(chunk: chunk) }
+  }
+
+  /// Takes the next text.
+  @discardableResult
+  public func feed(_ chunk: String) throws -> PushReport {
+    try feed(Data(chunk.utf8))
+  }
+
+  /// Ends the stream, and rolls back a message that was cut short.
+  @discardableResult
+  public func finish() throws -> PushReport {
+    try translatingErrors { try handle.finish() }
+  }
+}

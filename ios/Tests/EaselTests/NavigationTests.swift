@@ -1,0 +1,108 @@
+import Easel
+import Foundation
+import Testing
+
+#if canImport(FoundationNetworking)
+  import FoundationNetworking
+#endif
+
+@MainActor
+struct NavigationTests {
+  let rig: Rig
+  var canvas: EaselCanvas { rig.canvas }
+  var engine: FakeEngine { rig.engine }
+
+  init() throws { rig = try Rig() }
+
+  @Test func aLinkToAnotherSiteGoesToTheAppOnceForEachRecentTap() async throws {
+    let page = try await rig.presentDocument()
+    let follow = { (name: String) in
+      page.allowsNavigation(to: try url("https://example.test/\(name)"), inMainFrame: true)
+    }
+    #expect(try !follow("scripted"))
+    page.userDidTap(at: .now - .seconds(2))
+    #expect(try !follow("stale"))
+    for name in ["first", "last"] {
+      page.userDidTap(at: .now + .seconds(60))
+      #expect(try !follow(name))
+      #expect(try !follow("again"))
+    }
+    try await until { engine.links.count >= 2 }
+    #expect(engine.links.map(\.lastPathComponent) == ["first", "last"])
+  }
+
+  @Test(arguments: ["file:///tmp/page.html", "javascript:alert(1)", "intent://scan/"])
+  func otherSchemesAreRefusedToThePageAndToTheAgent(address: String) async throws {
+    let page = try await rig.presentDocument()
+    page.userDidTap()
+    #expect(!page.allowsNavigation(to: try url(address), inMainFrame: true))
+    #expect(try await failure { try await canvas.navigate(to: address) }.code == "INVALID_REQUEST")
+  }
+
+  @Test func aURLWithBareCharactersKeepsItsEscapes() async throws {
+    try await canvas.navigate(to: "https://example.test/a%20b?family=A|B&q={1}#top")
+    #expect(
+      try engine.page.url.absoluteString == "https://example.test/a%20b?family=A%7CB&q=%7B1%7D#top")
+  }
+
+  @Test func aGatewayPathLoadsUnderTheCurrentScopedURLWithTheBridge() async throws {
+    let path = "/__openclaw__/canvas/test.html?x=1#y"
+    for token in ["first", "second"] {
+      let base = "https://gateway.test/__openclaw__/cap/\(token)"
+      try canvas.setGatewayURL(url(base))
+      try await canvas.present(path)
+      #expect(try engine.page.url.absoluteString == base + path)
+    }
+    #expect(try engine.page.startScript?.contains(PageLoad.messageHandler) == true)
+
+    try canvas.setGatewayURL(nil)
+    #expect(try await failure { try await canvas.present(path) }.code == "A2UI_HOST_NOT_CONFIGURED")
+  }
+
+  @Test(arguments: [(401, "HTTP 401"), (404, "HTTP 404"), (nil, "reach the server")])
+  func eachWayThatAGatewayPageFailsIsNamed(status: Int?, cause: String) async throws {
+    try canvas.setGatewayURL(url("https://gateway.test/__openclaw__/cap/secret"))
+    let error = try await failedLoad("/__openclaw__/canvas/") { page in
+      let response = status.flatMap {
+        HTTPURLResponse(url: page.url, statusCode: $0, httpVersion: nil, headerFields: nil)
+      }
+      guard let response else { return page.didFail(with: URLError(.cannotConnectToHost)) }
+      page.didReceive(response)
+      page.didCommit(page.url)
+      page.didFinish()
+    }
+    #expect(error.message.contains(cause) && !error.message.contains("secret"))
+  }
+
+  @Test func aFileThatWebKitCannotShowFailsAtOnce() async throws {
+    let error = try await failedLoad("https://example.test/archive.zip") {
+      $0.didFail(with: NSError(domain: "WebKitErrorDomain", code: 102))
+    }
+    #expect(error.code == "CANVAS_LOAD_FAILED")
+  }
+
+  @Test func aCancelledNavigationLeavesThePageWorking() async throws {
+    let page = try await rig.presentDocument()
+    page.didFail(with: NSError(domain: NSURLErrorDomain, code: NSURLErrorCancelled))
+    page.didFail(with: NSError(domain: "WebKitErrorDomain", code: 102))
+    page.didFail(with: NSError(domain: "WebKitErrorDomain", code: 204))
+    #expect(try await canvas.evaluate("1+1") == "2")
+    #expect(engine.loads.count == 1)
+  }
+
+  @Test func aLoopOfDialogsStopsUntilTheNextTap() async throws {
+    let page = try await rig.presentDocument()
+    #expect((1...100).filter { _ in page.allowsDialog() }.count == 10)
+    page.userDidTap()
+    #expect(page.allowsDialog())
+  }
+
+  private func failedLoad(_ target: String, by fail: (PageLoad) -> Void) async throws -> EaselError
+  {
+    engine.loadsAtOnce = false
+    let present = Task { try await canvas.present(target) }
+    try await until { !engine.loads.isEmpty }
+    fail(try engine.page)
+    return try await failure { try await present.value }
+  }
+}

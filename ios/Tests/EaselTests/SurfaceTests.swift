@@ -1,0 +1,101 @@
+import Easel
+import Foundation
+import Testing
+
+@MainActor
+struct SurfaceTests {
+  let rig: Rig
+  var surfaces: Surfaces { rig.host.surfaces }
+
+  init() throws { rig = try Rig() }
+
+  @Test func aPageServedByItsScopedURLSendsAnAction() async throws {
+    try surfaces.push(form)
+    let page = try rig.host.serve()
+    let actions = Recorder(page.actions)
+    let (response, html) = try await fetch(page.url)
+    #expect(response.statusCode == 200)
+    #expect(html.contains("openclaw-a2ui-host") && html.contains("Send"))
+
+    let client = try A2UIClient(page: page.url)
+    try await client.type("Ada")
+    try await client.tap()
+    #expect(try await actions.first().context() == ["name": "Ada"])
+    #expect(try surfaces.data(of: "form") == ["name": "Ada"])
+
+    let unscoped = try #require(URL(string: "/__openclaw__/a2ui/", relativeTo: page.url))
+    #expect(try await fetch(unscoped.absoluteURL).response.statusCode == 401)
+  }
+
+  @Test func aStreamSplitInsideCharactersShowsComponentsBeforeItsMessageEnds() async throws {
+    try await rig.canvas.present()
+    let bytes = Data(
+      surface(
+        """
+        {"id":"root","component":"Column","children":["a","b"]},
+        {"id":"a","component":"Text","text":"Grüße 👋"},
+        {"id":"b","component":"Text","text":"Later"}
+        """
+      ).utf8)
+    let cut = try #require(bytes.range(of: Data("Later".utf8))).lowerBound
+    let stream = surfaces.stream()
+    for byte in bytes[..<cut] { try stream.feed(Data([byte])) }
+    try await until { rig.engine.a2ui?.texts == ["Grüße 👋"] }
+
+    try stream.feed(bytes[cut...])
+    #expect(try stream.finish().errors.isEmpty)
+    #expect(try surfaces.outline().contains("Later"))
+  }
+
+  @Test func aStreamThatIsCutShortSaysSoAndTakesNoMore() async throws {
+    let stream = surfaces.stream()
+    try stream.feed(String(form.dropLast(20)))
+    #expect(try stream.finish().errors.count == 1)
+    #expect(try !surfaces.outline().contains("Name"))
+    #expect(throws: EaselError.self) { try stream.feed("{}") }
+  }
+
+  @Test func aHalfFilledFormSurvivesTheAppBeingKilled() async throws {
+    try await rig.canvas.push(form)
+    try await rig.engine.a2ui?.type("Ada")
+    try await until { try surfaces.outline(of: "form").contains("Ada") }
+    let saved = surfaces.save()
+
+    let relaunched = try Rig()
+    #expect(throws: EaselError.self) { try relaunched.host.surfaces.restore("{") }
+    try relaunched.host.surfaces.restore(saved)
+    #expect(try relaunched.host.surfaces.outline() == surfaces.outline())
+  }
+
+  @Test func theAppsCatalogIsAdvertisedAndValidated() async throws {
+    let id = "https://example.test/gauges"
+    try surfaces.registerCatalog(
+      """
+      {"catalogId":"\(id)","components":{"Gauge":{"type":"object",
+        "properties":{"component":{"const":"Gauge"},"level":{"type":"number"}},
+        "required":["component","level"]}}}
+      """, module: "export const components = {};")
+    #expect(surfaces.capabilities.contains(id))
+
+    let gauge = { (props: String) in
+      surface(#"{"id":"root","component":"Gauge"\#(props)}"#, catalog: id)
+    }
+    let error = try await failure { try surfaces.push(gauge(""), strict: true) }
+    #expect(error.diagnostics.first?.reason.contains("level") == true)
+    try surfaces.push(gauge(#","level":3"#), strict: true)
+    #expect(try surfaces.outline().contains("Gauge"))
+  }
+
+  @Test func numbersFollowTheLocale() async throws {
+    try surfaces.push(
+      surface(
+        #"{"id":"root","component":"Text","text":{"call":"formatNumber","args":{"value":1234.5,"decimals":1}}}"#
+      ))
+    for (identifier, expected) in [("de_DE", "1.234,5"), ("en_US@rg=gbzzzz", "1,234.5")] {
+      try rig.host.setLocale(
+        Locale(identifier: identifier), timeZone: TimeZone(identifier: "Asia/Tokyo"))
+      #expect(try surfaces.outline().contains(expected))
+    }
+    try rig.host.setLocale(nil)
+  }
+}
