@@ -1,11 +1,33 @@
 //! Prints one Markdown table row for each measure. An argument keeps the rows that contain it.
+//!
+//! `--push FILE` instead prints the nanoseconds of one push, for the shells to compare theirs with.
 
 mod engine;
 mod peers;
 mod table;
 mod workloads;
 
-fn main() -> anyhow::Result<()> {
-    let table = table::Table::new(std::env::args().nth(1).unwrap_or_default());
+use anyhow::Result;
+use easel_core::a2ui::Mode;
+use easel_core::server::{Host, HostConfig};
+
+use table::{Table, median, timed};
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, file] = &args[..]
+        && flag == "--push"
+    {
+        return one_push(&std::fs::read_to_string(file)?);
+    }
+    let table = Table::new(args.concat());
     engine::measure(&table)
+}
+
+/// The text is pushed again and again to one host, so it must be one that can be repeated.
+fn one_push(text: &str) -> Result<()> {
+    let host = Host::start(HostConfig::default())?;
+    let time = median(|| timed(|| Ok(host.surfaces().push(text, Mode::Lenient)?)))?;
+    println!("{}", time.as_nanos());
+    Ok(())
 }
