@@ -23,6 +23,7 @@ mod snapshot;
 mod target;
 #[cfg(test)]
 mod tests;
+pub mod tool;
 mod view;
 
 pub use agent_message::agent_message;

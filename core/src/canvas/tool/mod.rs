@@ -1,0 +1,204 @@
+//! The `canvas` tool: what a model is told about it, and what its calls do.
+//!
+//! Its parameters and errors are those of OpenClaw's tool. Unlike that one, it returns a push's
+//! errors and warnings, and it does not let a model choose the gateway.
+
+mod arguments;
+#[cfg(test)]
+mod tests;
+
+use std::io::Read as _;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde_json::{Map, Value, json};
+
+use self::arguments::Arguments;
+use super::Canvas;
+use crate::document;
+
+/// The tool's name.
+pub const NAME: &str = "canvas";
+/// What to tell a model about the tool, with a short lesson in A2UI.
+pub const DESCRIPTION: &str = include_str!("description.md");
+/// The JSON Schema of the tool's arguments.
+pub const INPUT_SCHEMA: &str = include_str!("schema.json");
+
+const MAX_JSONL_FILE_BYTES: u64 = 16 << 20;
+const MAX_DELAY_MS: u32 = 30_000;
+
+/// One `canvas.*` command, on its way to a canvas.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invocation {
+    /// The device that the model named, if it named one.
+    pub node: Option<String>,
+    /// The command, such as `canvas.eval`.
+    pub command: &'static str,
+    /// Its parameters, or null.
+    pub params: Value,
+    /// How long it may take, if the model said.
+    pub timeout: Option<Duration>,
+}
+
+/// Carries a command to a canvas. A [`Canvas`] is one; the gateway's `Operator` is another.
+pub trait Dispatch: Send + Sync {
+    /// Returns the command's payload, or its error as the model should read it.
+    fn dispatch(&self, invocation: Invocation) -> BoxFuture<'_, Result<Value, String>>;
+}
+
+impl Dispatch for Canvas {
+    fn dispatch(&self, invocation: Invocation) -> BoxFuture<'_, Result<Value, String>> {
+        let params = (!invocation.params.is_null()).then(|| invocation.params.to_string());
+        let pending = self.invoke(invocation.command, params.as_deref(), invocation.timeout);
+        Box::pin(async move {
+            let payload = pending.await.map_err(|error| error.to_string())?;
+            serde_json::from_str(&payload).map_err(|error| error.to_string())
+        })
+    }
+}
+
+/// What a call gives back to the model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// JSON, a script's result or an outline.
+    Text(String),
+    /// A snapshot.
+    Image {
+        /// `image/png` or `image/jpeg`.
+        mime_type: &'static str,
+        /// The encoded image.
+        base64: String,
+    },
+}
+
+/// Runs a model's calls to the `canvas` tool.
+pub struct Tool {
+    canvas: Arc<dyn Dispatch>,
+    jsonl_roots: Vec<PathBuf>,
+}
+
+impl Tool {
+    /// `jsonlPath` may name files inside `jsonl_roots`. A relative path starts at the first.
+    pub fn new(canvas: Arc<dyn Dispatch>, jsonl_roots: Vec<PathBuf>) -> Self {
+        Self { canvas, jsonl_roots }
+    }
+
+    /// Runs one call, on a Tokio runtime. An error is written for the model, to help it try again.
+    pub async fn call(&self, arguments: &Map<String, Value>) -> Result<Output, String> {
+        let arguments = Arguments(arguments);
+        if let Some(name) = ["gatewayUrl", "gatewayToken"].iter().find(|name| arguments.has(name)) {
+            return Err(format!("{name} is not accepted: the app chooses the gateway"));
+        }
+        let node = arguments.text("node")?.map(str::to_owned);
+        let timeout =
+            arguments.whole_number_in("timeoutMs", 1..=u32::MAX)?.map(Duration::from_millis);
+        let invoke =
+            |command, params| self.canvas.dispatch(Invocation { node, command, params, timeout });
+        match arguments.required_text("action")? {
+            "present" => status(invoke("canvas.present", present_params(&arguments)?).await?),
+            "hide" => status(invoke("canvas.hide", Value::Null).await?),
+            "navigate" => {
+                let url = arguments.either_text("url", "target")?.ok_or("url required")?;
+                status(invoke("canvas.navigate", json!({ "url": url })).await?)
+            }
+            "eval" => {
+                let params = json!({ "javaScript": arguments.required_text("javaScript")? });
+                match invoke("canvas.eval", params).await?["result"].as_str() {
+                    None | Some("") => status(Value::Null),
+                    Some(result) => Ok(Output::Text(result.to_owned())),
+                }
+            }
+            "snapshot" => {
+                let params = snapshot_params(&arguments)?;
+                if let Some(delay) = arguments.whole_number_in("delayMs", 0..=MAX_DELAY_MS)? {
+                    tokio::time::sleep(Duration::from_millis(delay)).await;
+                }
+                picture(&invoke("canvas.snapshot", params).await?)
+            }
+            "a2ui_push" => {
+                let params = json!({ "jsonl": self.jsonl(&arguments).await? });
+                status(invoke("canvas.a2ui.pushJSONL", params).await?)
+            }
+            "a2ui_reset" => status(invoke("canvas.a2ui.reset", Value::Null).await?),
+            other => Err(format!("Unknown action: {other}")),
+        }
+    }
+
+    async fn jsonl(&self, arguments: &Arguments<'_>) -> Result<String, String> {
+        if let Some(jsonl) = arguments.json_text("jsonl") {
+            return Ok(jsonl);
+        }
+        let path = arguments.text("jsonlPath")?.ok_or("jsonl or jsonlPath required")?.to_owned();
+        let roots = self.jsonl_roots.clone();
+        let reading = tokio::task::spawn_blocking(move || read_jsonl(&roots, &path));
+        reading.await.map_err(|error| error.to_string())?
+    }
+}
+
+fn read_jsonl(roots: &[PathBuf], path: &str) -> Result<String, String> {
+    const OUTSIDE: &str = "outside allowed roots";
+    let file = document::open_source(roots, path).map_err(|error| match error.to_string() {
+        reason if reason.ends_with(OUTSIDE) => format!("jsonlPath {OUTSIDE}"),
+        reason => format!("jsonlPath: {reason}"),
+    })?;
+    let mut bytes = Vec::new();
+    let read = file.take(MAX_JSONL_FILE_BYTES + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| format!("jsonlPath: {error}"))? as u64 > MAX_JSONL_FILE_BYTES {
+        return Err(format!("jsonlPath is over the limit of {} MiB", MAX_JSONL_FILE_BYTES >> 20));
+    }
+    String::from_utf8(bytes).map_err(|error| format!("jsonlPath is not UTF-8 text: {error}"))
+}
+
+fn present_params(arguments: &Arguments<'_>) -> Result<Value, String> {
+    let mut params = json!({});
+    if let Some(url) = arguments.either_text("target", "url")? {
+        params["url"] = url.into();
+    }
+    for edge in ["x", "y", "width", "height"] {
+        if let Some(points) = arguments.number(edge)? {
+            params["placement"][edge] = points.into();
+        }
+    }
+    Ok(params)
+}
+
+fn snapshot_params(arguments: &Arguments<'_>) -> Result<Value, String> {
+    let format = arguments.text("outputFormat")?.unwrap_or("png").to_ascii_lowercase();
+    let mut params = match format.as_str() {
+        "jpg" => json!({ "format": "jpeg" }),
+        "png" | "jpeg" | "outline" => json!({ "format": format }),
+        _ => return Err("outputFormat must be png, jpg, jpeg or outline".into()),
+    };
+    if let Some(width) = arguments.whole_number_in("maxWidth", 1..=u32::MAX)? {
+        params["maxWidth"] = width.into();
+    }
+    if let Some(quality) = arguments.number_in("quality", 0..=1)? {
+        params["quality"] = quality.into();
+    }
+    Ok(params)
+}
+
+/// OpenClaw's own apps report a page that refused a push as a payload, which is an error here.
+fn status(payload: Value) -> Result<Output, String> {
+    let mut result = Map::from_iter([("ok".to_owned(), true.into())]);
+    if let Value::Object(details) = payload {
+        result.extend(details);
+    }
+    let succeeded = result["ok"] != false;
+    let text = Value::Object(result).to_string();
+    if succeeded { Ok(Output::Text(text)) } else { Err(text) }
+}
+
+fn picture(payload: &Value) -> Result<Output, String> {
+    let field = |name| payload[name].as_str().map(str::to_owned);
+    let image = |mime_type| Some(Output::Image { mime_type, base64: field("base64")? });
+    let output = match payload["format"].as_str() {
+        Some("png") => image("image/png"),
+        Some("jpeg" | "jpg") => image("image/jpeg"),
+        Some("outline") => field("text").map(Output::Text),
+        _ => None,
+    };
+    output.ok_or_else(|| "invalid canvas.snapshot payload".to_owned())
+}
