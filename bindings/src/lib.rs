@@ -9,6 +9,8 @@ mod call;
 mod canvas;
 mod documents;
 mod error;
+#[cfg(feature = "gateway")]
+mod gateway;
 mod host;
 mod logging;
 mod serving;

@@ -6,6 +6,8 @@ pub mod canvas;
 pub mod capability;
 pub mod clock;
 pub mod document;
+#[cfg(feature = "gateway")]
+pub mod gateway;
 pub mod server;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -6,6 +6,7 @@ mod capability;
 #[allow(dead_code)]
 #[path = "../../../core/src/server/tests/client.rs"]
 mod client;
+mod device_auth;
 mod documents;
 mod http;
 

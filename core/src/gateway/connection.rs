@@ -1,0 +1,181 @@
+//! One open socket: a [`Link`] sends requests over it, and a [`Pump`] moves its frames.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use futures_util::stream::SplitSink;
+use futures_util::{SinkExt as _, StreamExt as _};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::{self, Message};
+
+use super::GatewayError;
+use super::endpoint::Stream;
+use super::frame::{self, Event, Frame, Refusal};
+use super::hello::Hello;
+use crate::lock;
+
+pub(super) type Socket = WebSocketStream<Box<dyn Stream>>;
+type Reply = oneshot::Sender<Result<Value, Refusal>>;
+
+/// Why a request has no result.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum RequestError {
+    /// It never left this device, so sending it again cannot double it.
+    #[error("gateway not connected")]
+    Unsent,
+    /// It may or may not have arrived.
+    #[error("the gateway did not answer, so it may not have got the request")]
+    Unanswered,
+    #[error("{size} bytes is over the gateway's limit of {limit} for one message")]
+    TooLarge { size: usize, limit: usize },
+    #[error("{}", .0.message)]
+    Refused(Refusal),
+}
+
+impl From<RequestError> for GatewayError {
+    fn from(error: RequestError) -> Self {
+        match error {
+            RequestError::Refused(refusal) => refusal.into(),
+            RequestError::TooLarge { .. } => Self::config(error.to_string()),
+            RequestError::Unsent | RequestError::Unanswered => Self::offline(error.to_string()),
+        }
+    }
+}
+
+struct Outgoing {
+    id: String,
+    text: String,
+    /// Signalled as the frame is written. Closed if the caller has given up, and then it is not.
+    sent: oneshot::Sender<()>,
+    reply: Reply,
+}
+
+/// The sending side of an authenticated connection.
+pub(super) struct Link {
+    pub hello: Hello,
+    outgoing: mpsc::UnboundedSender<Outgoing>,
+}
+
+/// The socket itself. Nothing moves unless [`Pump::run`] is being polled.
+pub(super) struct Pump {
+    socket: Socket,
+    outgoing: mpsc::UnboundedReceiver<Outgoing>,
+    silence_limit: Duration,
+}
+
+pub(super) fn split(socket: Socket, hello: Hello) -> (Link, Pump) {
+    let (sender, outgoing) = mpsc::unbounded_channel();
+    // Two ticks may go missing. After that the path is dead, even if TCP has not noticed.
+    let silence_limit = hello.tick_interval().saturating_mul(5) / 2;
+    (Link { hello, outgoing: sender }, Pump { socket, outgoing, silence_limit })
+}
+
+impl Link {
+    pub fn is_open(&self) -> bool {
+        !self.outgoing.is_closed()
+    }
+
+    pub async fn request(
+        &self,
+        method: &str,
+        params: &Value,
+        patience: Duration,
+    ) -> Result<Value, RequestError> {
+        let id = uuid::Uuid::new_v4().to_string();
+        let text = frame::request(&id, method, params);
+        let limit = self.hello.max_payload();
+        if text.len() > limit {
+            // The gateway would hang up on it, and every other request would be lost too.
+            return Err(RequestError::TooLarge { size: text.len(), limit });
+        }
+        let (sent, mut was_sent) = oneshot::channel();
+        let (reply, answer) = oneshot::channel();
+        self.outgoing.send(Outgoing { id, text, sent, reply }).map_err(|_| RequestError::Unsent)?;
+        if let Ok(Ok(result)) = timeout(patience, answer).await {
+            return result.map_err(RequestError::Refused);
+        }
+        was_sent.close();
+        Err(if was_sent.try_recv().is_ok() {
+            RequestError::Unanswered
+        } else {
+            RequestError::Unsent
+        })
+    }
+}
+
+impl Pump {
+    /// Runs until the connection ends, and says why it did.
+    ///
+    /// `on_event` is not async, so it cannot wait for a reply that only this loop could read.
+    pub async fn run(self, mut on_event: impl FnMut(Event)) -> GatewayError {
+        let (sink, mut source) = self.socket.split();
+        let waiting = Mutex::new(HashMap::<String, Reply>::new());
+        let receive = async {
+            loop {
+                let Ok(message) = timeout(self.silence_limit, source.next()).await else {
+                    return GatewayError::offline("the gateway has gone silent");
+                };
+                match decode(message) {
+                    Ok(Some(Frame::Event(event))) => on_event(event),
+                    Ok(Some(Frame::Response(response))) => {
+                        if let Some(reply) = lock(&waiting).remove(&response.id) {
+                            reply.send(response.into_result()).ok();
+                        }
+                    }
+                    Ok(None) => {}
+                    Err(ended) => return ended,
+                }
+            }
+        };
+        tokio::select! {
+            ended = receive => ended,
+            ended = send_all(sink, self.outgoing, &waiting) => ended,
+        }
+    }
+}
+
+async fn send_all(
+    mut sink: SplitSink<Socket, Message>,
+    mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
+    waiting: &Mutex<HashMap<String, Reply>>,
+) -> GatewayError {
+    while let Some(Outgoing { id, text, sent, reply }) = outgoing.recv().await {
+        if sent.send(()).is_err() {
+            continue;
+        }
+        {
+            let mut waiting = lock(waiting);
+            waiting.retain(|_, reply| !reply.is_closed());
+            waiting.insert(id, reply);
+        }
+        if let Err(error) = sink.send(Message::text(text)).await {
+            return lost(error);
+        }
+    }
+    sink.close().await.ok();
+    GatewayError::offline("the connection is no longer needed")
+}
+
+/// Turns what the socket gave into a frame, nothing of interest, or the connection's end.
+pub(super) fn decode(
+    message: Option<Result<Message, tungstenite::Error>>,
+) -> Result<Option<Frame>, GatewayError> {
+    match message.transpose().map_err(lost)? {
+        Some(Message::Text(text)) => Ok(Frame::parse(&text)),
+        Some(Message::Close(Some(close))) => {
+            Err(GatewayError::offline(format!("the gateway closed the connection: {close}")))
+        }
+        Some(Message::Close(None)) | None => {
+            Err(GatewayError::offline("the gateway closed the connection"))
+        }
+        Some(_) => Ok(None),
+    }
+}
+
+pub(super) fn lost(error: tungstenite::Error) -> GatewayError {
+    GatewayError::offline(format!("the connection to the gateway failed: {error}"))
+}

@@ -1,0 +1,138 @@
+//! Keeps the gateway's scoped canvas URL usable for as long as the connection lasts.
+//!
+//! A refresh replaces the token at once, which would cut off a page that is still fetching with
+//! it. So while such a page is on screen its token is extended instead, which any request does.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt as _, AsyncWriteExt as _};
+use url::{Position, Url};
+
+use super::session::{Session, comes_to_foreground};
+use super::{Shared, canvas_url};
+use crate::capability::CANVAS_PATH;
+use crate::gateway::GatewayError;
+
+const USUAL_LIFETIME: Duration = Duration::from_secs(10 * 60);
+const SHORTEST_LIFETIME: Duration = Duration::from_secs(1);
+/// The parts of its lifetime after which a token is renewed before a load, and in any case. The
+/// gap between them means that a token is never replaced under a page that has yet to load.
+const RENEW_FOR_LOAD: f64 = 0.4;
+const RENEW_ANYWAY: f64 = 0.8;
+
+pub(super) struct Capability {
+    url: Url,
+    /// On the host's clock, which counts the time that the device sleeps.
+    renewed_at: Duration,
+    lifetime: Duration,
+}
+
+impl Capability {
+    /// The capability in a hello or a refresh reply, under either protocol's name for it.
+    pub fn granted(shared: &Shared, grant: &Value, lifetime: Option<Duration>) -> Option<Self> {
+        let advertised =
+            grant["pluginSurfaceUrls"]["canvas"].as_str().or(grant["canvasHostUrl"].as_str())?;
+        let endpoint = &shared.client.endpoint;
+        let origin = shared.canvas_origin.as_ref();
+        Some(Self {
+            url: canvas_url::correct(advertised, &endpoint.url, endpoint.allow_cleartext, origin)?,
+            renewed_at: now(shared),
+            lifetime: lifetime.unwrap_or(USUAL_LIFETIME).clamp(SHORTEST_LIFETIME, USUAL_LIFETIME),
+        })
+    }
+
+    /// The time until this part of its lifetime has passed.
+    fn until(&self, part: f64, shared: &Shared) -> Duration {
+        (self.renewed_at + self.lifetime.mul_f64(part)).saturating_sub(now(shared))
+    }
+}
+
+fn now(shared: &Shared) -> Duration {
+    shared.canvas.host().clock().elapsed()
+}
+
+/// The scoped URL, with enough life left in it to load a page.
+pub(super) async fn fresh_url(shared: &Shared, session: &Session) -> Result<Url, GatewayError> {
+    let mut capability = session.capability.lock().await;
+    let capability = capability
+        .as_mut()
+        .ok_or_else(|| GatewayError::config("gateway did not advertise canvas host"))?;
+    if capability.until(RENEW_FOR_LOAD, shared).is_zero()
+        && let Err(error) = renew(shared, session, capability).await
+        && capability.until(1.0, shared).is_zero()
+    {
+        return Err(GatewayError::offline(format!(
+            "the canvas token could not be renewed: {error}"
+        )));
+    }
+    Ok(capability.url.clone())
+}
+
+pub(super) async fn keep_fresh(shared: &Shared, session: &Session) -> Infallible {
+    let mut foreground = shared.canvas.foreground();
+    loop {
+        let mut held = session.capability.lock().await;
+        let Some(capability) = held.as_mut() else {
+            drop(held);
+            return std::future::pending().await;
+        };
+        if capability.until(RENEW_ANYWAY, shared).is_zero()
+            && let Err(error) = renew(shared, session, capability).await
+        {
+            log::warn!("the gateway's canvas token could not be renewed: {error}");
+        }
+        let left = capability.until(RENEW_ANYWAY, shared);
+        let pause = if left.is_zero() { capability.lifetime / 20 } else { left };
+        drop(held);
+        // Timers stand still while the device sleeps.
+        tokio::select! {
+            () = tokio::time::sleep(pause) => {}
+            () = comes_to_foreground(&mut foreground) => {}
+        }
+    }
+}
+
+async fn renew(
+    shared: &Shared,
+    session: &Session,
+    capability: &mut Capability,
+) -> Result<(), GatewayError> {
+    if shared.canvas.shows_gateway_page() {
+        let asked_at = now(shared);
+        let extending =
+            tokio::time::timeout(shared.timing.connection, extend(shared, &capability.url));
+        if let Ok(Some(())) = extending.await {
+            capability.renewed_at = asked_at;
+            return Ok(());
+        }
+    }
+    let hello = &session.link.hello;
+    let (method, params) = match hello.offers("node.pluginSurface.refresh") {
+        true => ("node.pluginSurface.refresh", json!({ "surface": "canvas" })),
+        false => ("node.canvas.capability.refresh", json!({})),
+    };
+    let grant = session.link.request(method, &params, shared.timing.reply).await?;
+    let expires_at_ms =
+        grant["expiresAtMs"].as_u64().or(grant["canvasCapabilityExpiresAtMs"].as_u64());
+    let gateway_now = Duration::from_millis(hello.gateway_time_ms)
+        + now(shared).saturating_sub(session.opened_at);
+    let lifetime = expires_at_ms.and_then(|at| Duration::from_millis(at).checked_sub(gateway_now));
+    *capability = Capability::granted(shared, &grant, lifetime)
+        .ok_or_else(|| GatewayError::offline("the gateway's reply has no usable canvas URL"))?;
+    Ok(())
+}
+
+/// Uses the token once. Both 200 and 404 mean that it was accepted, and so lives on.
+async fn extend(shared: &Shared, url: &Url) -> Option<()> {
+    let (path, host) = (url.path(), &url[Position::BeforeHost..Position::AfterPort]);
+    let request =
+        format!("HEAD {path}{CANVAS_PATH} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n");
+    let mut stream = shared.client.endpoint.dial(url).await.ok()?;
+    stream.write_all(request.as_bytes()).await.ok()?;
+    stream.flush().await.ok()?;
+    let mut status_line = [0; b"HTTP/1.1 200".len()];
+    stream.read_exact(&mut status_line).await.ok()?;
+    (status_line.ends_with(b" 200") || status_line.ends_with(b" 404")).then_some(())
+}

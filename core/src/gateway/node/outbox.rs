@@ -1,0 +1,111 @@
+//! Carries the user's taps to the agent: in order, at most once, and with word of the outcome.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
+
+use super::Shared;
+use super::session::Session;
+use crate::Action;
+use crate::canvas::agent_message;
+use crate::gateway::GatewayError;
+use crate::gateway::client::instance_id;
+use crate::gateway::connection::RequestError;
+use crate::gateway::frame::without_nulls;
+
+/// The gateway acknowledges a longer message, and then drops it.
+const MAX_MESSAGE_UTF16_UNITS: usize = 20_000;
+const MAX_WAITING: usize = 1024;
+
+struct Letter {
+    action: Action,
+    deadline: Instant,
+    outcome: oneshot::Sender<Result<(), GatewayError>>,
+}
+
+pub(super) struct Outbox {
+    letters: mpsc::Sender<Letter>,
+    patience: Duration,
+}
+
+impl Outbox {
+    /// The outbox, and the work of emptying it.
+    pub fn open(shared: Arc<Shared>) -> (Self, impl Future<Output = ()>) {
+        let (letters, mut waiting) = mpsc::channel(MAX_WAITING);
+        let outbox = Self { letters, patience: shared.timing.connection };
+        let deliveries = async move {
+            while let Some(Letter { action, deadline, outcome }) = waiting.recv().await {
+                let payload =
+                    |session: &Session| agent_request(&shared, session, &action).map(Some);
+                outcome.send(send_event(&shared, "agent.request", payload, deadline).await).ok();
+            }
+        };
+        (outbox, deliveries)
+    }
+
+    /// Takes the action's place in the queue now, and resolves to its status for the page.
+    pub fn post(&self, action: Action) -> impl Future<Output = Result<(), String>> + use<> {
+        let (outcome, delivered) = oneshot::channel();
+        let deadline = Instant::now() + self.patience;
+        self.letters.try_send(Letter { action, deadline, outcome }).ok();
+        async move {
+            let outcome = delivered.await.map_err(|_| RequestError::Unsent.to_string())?;
+            outcome.map_err(|error| error.to_string())
+        }
+    }
+}
+
+/// Sends a `node.event`, on a connection that opens by the deadline. The gateway does not drop
+/// repeats, so an event that may have left the device is never sent again.
+pub(super) async fn send_event(
+    shared: &Shared,
+    event: &str,
+    payload_json: impl Fn(&Session) -> Result<Option<String>, GatewayError>,
+    deadline: Instant,
+) -> Result<(), GatewayError> {
+    loop {
+        let session = shared.session_by(deadline).await?;
+        let params =
+            without_nulls(json!({ "event": event, "payloadJSON": payload_json(&session)? }));
+        match session.link.request("node.event", &params, shared.timing.reply).await {
+            Ok(reply) if reply["handled"] == false => {
+                let why = reply["reason"].as_str().unwrap_or("no reason given");
+                return Err(GatewayError::rejected(
+                    "NOT_HANDLED",
+                    format!("the gateway ignored {event}: {why}"),
+                ));
+            }
+            Ok(_) => return Ok(()),
+            Err(RequestError::Unsent) if Instant::now() < deadline => {}
+            Err(error) => {
+                if matches!(error, RequestError::Unanswered) && session.link.is_open() {
+                    shared.wake.notify_one();
+                }
+                return Err(error.into());
+            }
+        }
+    }
+}
+
+fn agent_request(
+    shared: &Shared,
+    session: &Session,
+    action: &Action,
+) -> Result<String, GatewayError> {
+    let session_key =
+        shared.session_key.as_deref().unwrap_or(session.link.hello.main_session_key());
+    let instance = instance_id(shared.client.secrets.device_id().unwrap_or_default());
+    let message = agent_message(action, session_key, &shared.client.profile.display_name, instance);
+    let length = message.encode_utf16().count();
+    if length > MAX_MESSAGE_UTF16_UNITS {
+        return Err(GatewayError::config(format!(
+            "the action is {length} characters long, and the gateway's limit is {MAX_MESSAGE_UTF16_UNITS}"
+        )));
+    }
+    // No `thinking`: the gateway drops the turn if the model does not support the level.
+    let request = json!({ "message": message, "sessionKey": session_key, "deliver": false, "key": action.id });
+    Ok(request.to_string())
+}

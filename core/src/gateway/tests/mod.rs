@@ -1,0 +1,19 @@
+//! A node on a real canvas, against a gateway that each test scripts.
+
+mod actions;
+mod capability;
+mod commands;
+mod connecting;
+mod mock;
+mod operator;
+mod phone;
+mod tls;
+
+use std::time::Duration;
+
+/// Only a failing test waits this out.
+const DEADLINE: Duration = Duration::from_secs(60);
+
+async fn soon<T>(awaited: impl Future<Output = T>) -> T {
+    tokio::time::timeout(DEADLINE, awaited).await.expect("it never happened")
+}
