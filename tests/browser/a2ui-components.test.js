@@ -101,6 +101,27 @@ inEachBrowser("components", (browser) => {
     assert.equal(await page.evaluate(() => document.querySelector("dialog").open), false);
   });
 
+  test("nested modals reopen in order, and one that is hidden does not block the page", async (t) => {
+    const modal = (id, content) => [node(id, "Modal", { trigger: `${id}-label`, content }), text(`${id}-label`, id)];
+    const tabs = (...children) => node("root", "Tabs", { tabs: children.map((child) => ({ title: child, child })) });
+    const { page, push } = await preview(t, browser, [
+      create(),
+      components(tabs("outer"), modal("outer", "inner"), modal("inner", "send"), button("send")),
+    ]);
+    await page.click(".trigger");
+    await page.evaluate(() => document.querySelector("dialog .trigger").click());
+    await settled(page);
+    await page.reload();
+    await page.waitFor(() => {
+      const { x, y } = document.querySelector(".Button .Text").getBoundingClientRect();
+      return document.elementFromPoint(x + 1, y + 1).closest(".Button");
+    });
+
+    push(components(tabs("other", "outer"), text("other", "Another tab")));
+    await shows(page, "Another tab");
+    await page.waitFor(() => !document.querySelector("dialog[open], .covered"));
+  });
+
   test("a link goes to the core, and never replaces the page", async (t) => {
     const { easel, page } = await openControls(t, browser);
     await settled(page);
@@ -156,8 +177,17 @@ inEachBrowser("components", (browser) => {
 });
 
 inEachBrowser(
-  "colours",
+  "looks",
   (browser) => {
+    // With no window manager, WebKit's window never has focus, and so draws none.
+    test("keyboard focus is visible", async (t) => {
+      const { page } = await openControls(t, browser);
+      await page.click("input[type=password]");
+      await page.press("Tab");
+      const focused = () => [document.activeElement.textContent, getComputedStyle(document.activeElement).outlineWidth];
+      assert.deepEqual(await page.evaluate(focused), ["send", "2px"]);
+    });
+
     test("any primary colour is readable, light and dark", async (t) => {
       const { page } = await openControls(t, browser);
       for (const primaryColor of ["#ffffff", "#000000", "#ffff00", "#0000ff", "#777777", "#ff0000", "#00bfff"]) {

@@ -1,11 +1,12 @@
 // The main job through `easel preview`, and the page's contract with shells and agents.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as a2ui from "./harness/a2ui.js";
+import { easelProgram } from "./harness/easel.js";
 import { inEachBrowser, repoPath, startEasel, tempDir, until } from "./harness/index.js";
 
 const { assertAccessible, button, column, components, create, jsonl, preview, settled, shows, text } = a2ui;
@@ -184,3 +185,24 @@ inEachBrowser(
   },
   ["chromium"],
 );
+
+test("a function's result follows the URL on stdout", async (t) => {
+  const file = join(tempDir(t), "call.jsonl");
+  const callRendererFunction = { functionCallId: "1", callFunction: { "@call": "nothing", catalogId: "none" } };
+  writeFileSync(file, jsonl([{ version: "1.0", callRendererFunction }]));
+  const easel = await startEasel(t, ["preview", file, "--no-open"]);
+  assert.match(easel.url, /^http:\/\/127\.0\.0\.1:\d+\/__openclaw__\/cap\/[\w-]{24}\/__openclaw__\/a2ui\/$/);
+  assert.equal((await easel.nextJson()).rendererFunctionResponse.functionCallId, "1");
+  assert.equal(await easel.stop("SIGINT"), 0);
+});
+
+test("input that cannot be shown ends the preview with its cause, and no URL", (t) => {
+  const folder = tempDir(t);
+  writeFileSync(join(folder, "bad.jsonl"), '{"type":"form"}');
+  const causes = { "bad.jsonl": /bad\.jsonl:1/, "absent.jsonl": /cannot read .*absent/, "": /is a folder/ };
+  for (const [name, cause] of Object.entries(causes)) {
+    const run = spawnSync(easelProgram(), ["preview", join(folder, name), "--no-open"], { encoding: "utf8" });
+    assert.deepEqual([run.status, run.stdout], [1, ""]);
+    assert.match(run.stderr, cause);
+  }
+});

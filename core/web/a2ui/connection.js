@@ -112,6 +112,8 @@ export class Connection {
     this.#seq = seq;
     this.#outbox.push({ seq, text });
     this.#write(text);
+    // A hidden page does not reconnect by itself.
+    if (document.hidden) this.open();
     return seq;
   }
 

@@ -38,6 +38,8 @@ function startPage() {
   };
   Object.assign(globalThis, { openclawA2UI: api });
   customElements.define(HOST_TAG, class extends HTMLElement {});
+  // iOS shows `:active` only where something listens for touches.
+  host.addEventListener("touchstart", () => {}, { passive: true });
 
   connection.receive(JSON.parse(firstFrame.textContent ?? ""));
   firstFrame.remove();

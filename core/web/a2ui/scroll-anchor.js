@@ -121,7 +121,8 @@ function firstInView(parent, axis) {
   const shown = [];
   for (let i = from; i < Math.min(children.length, from + 64) && shown.length < ANCHOR_COUNT; i++) {
     const child = children[i];
-    if (!child.matches("dialog, .close, body > [id], [data-parked]") && axis.shows(child)) shown.push(child);
+    if (!child.matches("dialog, .close, #openclaw-canvas, #openclaw-status, [data-parked]") && axis.shows(child))
+      shown.push(child);
   }
   const inner = shown.length && shown.length < 3 && axis.span(shown[0])[0] < 0 ? firstInView(shown[0], axis) : [];
   return inner.length ? inner : shown;

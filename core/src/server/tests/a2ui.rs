@@ -88,11 +88,11 @@ impl Page {
         }
     }
 
-    /// Returns once the core has handled it.
-    fn paint(&mut self, frame: &Value) {
+    /// Returns the core's next frame, which shows that it has heard.
+    fn paint(&mut self, frame: &Value) -> Value {
         self.socket.send(json!({ "t": "painted", "frame": frame["frame"] }));
         self.send(json!({ "t": "surfaces" }));
-        self.frame_with("replies");
+        self.frame_with("replies")
     }
 }
 
@@ -185,13 +185,14 @@ fn the_message_listener_may_call_back_in() {
         surfaces.upgrade().unwrap().update(Engine::reset);
         sender.send(json).unwrap();
     });
-    let mut stream = fixture.host.surfaces().stream(Mode::Strict);
-    stream.feed(
-        format!("{CREATE}\n{}\n", components(json!([{ "id": "root", "component": "Text" }])))
-            .as_bytes(),
-    );
-    stream.finish();
-    assert!(messages.recv_timeout(PATIENCE).unwrap().contains("VALIDATION_FAILED"));
+    let call = json!({ "functionCallId": "1", "callFunction": { "@call": "nothing", "catalogId": "none" } });
+    let message = json!({ "version": "1.0", "callRendererFunction": call }).to_string();
+    let mut stream = fixture.host.surfaces().stream(Mode::Lenient);
+    for chunk in message.as_bytes().chunks(7) {
+        stream.feed(chunk);
+    }
+    assert!(stream.finish().errors.is_empty());
+    assert!(messages.recv_timeout(PATIENCE).unwrap().contains("rendererFunctionResponse"));
 }
 
 #[test]
@@ -208,8 +209,9 @@ fn painted_waits_for_the_last_push_on_a_page_of_that_showing() {
     other_page.paint(&other_frame);
     assert!((&mut painted).now_or_never().is_none());
 
-    page.paint(&frame);
+    let last = page.paint(&frame);
     fixture.wait(painted);
+    page.socket.send(json!({ "t": "painted", "frame": last["frame"] }));
     // A push that changes nothing on screen needs no new paint.
     fixture.push(
         r#"{"version":"v0.9","updateDataModel":{"surfaceId":"main","path":"/unused","value":1}}"#,

@@ -15,9 +15,13 @@ export function Button(node) {
     const { ok, error } = await node.connection.tap(node.key, "action");
     setAttribute(el, "aria-busy", --waiting > 0);
     if (ok) return;
-    if (!node.props.disabled) return toast(error ?? "");
-    revealProblems(el.closest("dialog, .Surface"));
-    toast(node.props.problems?.find(({ message }) => message)?.message ?? "");
+    if (node.props.disabled) {
+      revealProblems(el.closest("dialog, .Surface"));
+      toast(node.props.problems?.find(({ message }) => message)?.message ?? "");
+    } else if (!el.closest(".trigger")) {
+      // A modal's trigger has done its job, whatever became of its action.
+      toast(error ?? "");
+    }
   };
 
   return {

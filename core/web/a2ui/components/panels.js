@@ -3,6 +3,13 @@
 /** @import { Component } from "../types.js" */
 import { element, elementsOf, setAttribute, setChildren, setText } from "../dom.js";
 
+/**
+ * The dialogs that should be open, each with the function that tells the core that it has closed.
+ * @type {WeakMap<Element, () => void>}
+ */
+const dismissals = new WeakMap();
+let arrangementDue = false;
+
 /** @type {Component} */
 export function Tabs(node) {
   const bar = element("div", "tab-bar");
@@ -58,6 +65,7 @@ export function Tabs(node) {
         if (!shown) pauseMedia(panel);
       }
     },
+    settle: arrangeDialogsSoon,
   };
 }
 
@@ -67,7 +75,6 @@ export function Modal(node) {
   const close = element("button", "close");
   const content = element("div", "panel");
   const dialog = element("dialog", "", element("div", "sheet", close, content));
-  let wanted = false;
   close.setAttribute("aria-label", "Close");
   close.onclick = () => dialog.close();
   // The sheet fills the dialog, so only the backdrop has the dialog as its target.
@@ -77,7 +84,7 @@ export function Modal(node) {
   dialog.onclose = () => {
     if (dialog.open) return;
     pauseMedia(content);
-    if (wanted) node.edit("open", false);
+    dismissals.get(dialog)?.();
   };
   trigger.onclick = ({ target }) => {
     if (!(target instanceof Element && target.closest("[aria-disabled]"))) node.edit("open", true);
@@ -92,7 +99,8 @@ export function Modal(node) {
     el: element("div", "Modal", trigger, dialog),
     control: dialog,
     update({ open = false }, children) {
-      wanted = open;
+      if (open) dismissals.set(dialog, () => node.edit("open", false));
+      else dismissals.delete(dialog);
       setChildren(trigger, elementsOf(children.slice(0, 1)));
       setChildren(content, elementsOf(children.slice(1)));
     },
@@ -100,10 +108,26 @@ export function Modal(node) {
       const plain = !trigger.querySelector("button, input, textarea, a");
       setAttribute(trigger, "role", plain && "button");
       setAttribute(trigger, "tabindex", plain && 0);
-      if (!wanted) dialog.close();
-      else if (!dialog.open && dialog.isConnected) dialog.showModal();
+      arrangeDialogsSoon();
     },
+    destroy: arrangeDialogsSoon,
   };
+}
+
+function arrangeDialogsSoon() {
+  if (!arrangementDue) queueMicrotask(arrangeDialogs);
+  arrangementDue = true;
+}
+
+/** Opens outer dialogs before inner ones. One in a hidden place is dismissed, or it would block the page unseen. */
+function arrangeDialogs() {
+  arrangementDue = false;
+  for (const dialog of /** @type {NodeListOf<HTMLDialogElement>} */ (document.querySelectorAll(".Modal > dialog"))) {
+    if (dialog.parentElement?.closest("[hidden], dialog:not([open])")) dismissals.get(dialog)?.();
+    if (!dismissals.has(dialog)) dialog.close();
+    else if (!dialog.open) dialog.showModal();
+  }
+  document.documentElement.classList.toggle("covered", Boolean(document.querySelector("dialog[open]")));
 }
 
 /** @param {Element} hidden */
