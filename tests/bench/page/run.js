@@ -1,5 +1,5 @@
 // Times the A2UI page beside the official renderers, in Chromium at phone size, and prints a table.
-// Set EASEL_BIN to a release build, and run `npm run bench`.
+// Set EASEL_BIN to a release build, and run `npm run bench`, or `npm run bench -- Cold` for the rows with that word.
 
 import * as a2ui from "../../browser/harness/a2ui.js";
 import { launch } from "../../browser/harness/index.js";
@@ -98,10 +98,10 @@ async function keystrokeToPaint(t, renderer) {
 }
 
 const MEASURES = [
-  ["Push to paint, 1,000 rows", pushToPaint(1000), 0.5],
-  ["Push to paint, 10,000 rows", pushToPaint(10_000), 0.5],
-  ["Cold open of a form, CPU slowed 4x", coldOpen, 0.5],
-  ["Keystroke to dependent label, 95th percentile", keystrokeToPaint, 0.95],
+  ["Push to paint, 1,000 rows", pushToPaint(1000), 0.5, "8x"],
+  ["Push to paint, 10,000 rows", pushToPaint(10_000), 0.5, "30x"],
+  ["Cold open of a form, CPU slowed 4x", coldOpen, 0.5, "2x"],
+  ["Keystroke to dependent label, 95th percentile", keystrokeToPaint, 0.95, "35 ms"],
 ].filter(([title]) => title.includes(process.argv[2] ?? ""));
 
 async function sample(measure, renderer) {
@@ -115,9 +115,10 @@ async function sample(measure, renderer) {
 
 const browser = await launch("chromium");
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
-row("Milliseconds", ...Object.keys(renderers), "Faster peer / Easel");
-row(...Array(Object.keys(renderers).length + 2).fill("---"));
-for (const [title, measure, quantile] of MEASURES) {
+const ms = (time) => `${time.toFixed(0)} ms`;
+row("Measure", "Easel", "Beside", "Ratio", "Goal");
+row(...Array(5).fill("---"));
+for (const [title, measure, quantile, goal] of MEASURES) {
   const samples = Object.values(renderers).map(() => []);
   // The renderers take turns, so that a busy moment hits them alike.
   for (let round = 0; round < ROUNDS; round++) {
@@ -125,6 +126,8 @@ for (const [title, measure, quantile] of MEASURES) {
       samples[i].push(...(await sample(measure, renderer)));
   }
   const [ours, ...theirs] = samples.map((times) => times.sort((a, b) => a - b)[Math.floor(times.length * quantile)]);
-  row(title, ...[ours, ...theirs].map((time) => time.toFixed(0)), `${(Math.min(...theirs) / ours).toFixed(1)}x`);
+  const best = Math.min(...theirs);
+  const peer = Object.keys(renderers)[1 + theirs.indexOf(best)];
+  row(title, ms(ours), `\`${peer}\`, ${ms(best)}`, `${(best / ours).toFixed(1)}x`, goal);
 }
 await browser.close();
