@@ -4,6 +4,7 @@ mod date;
 mod moment;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::hash_map::Entry;
 
 use fixed_decimal::{
     Decimal, FloatPrecision, SignDisplay, SignedRoundingMode, UnsignedRoundingMode,
@@ -120,10 +121,10 @@ impl Locale {
         let currency = CurrencyType::try_from_str(&code.trim().to_ascii_lowercase())
             .map_err(|_| format!("`{}` is not a currency code such as USD", quotable(code)))?;
         let mut forms = self.currencies.borrow_mut();
-        if !forms.contains_key(&currency) {
-            forms.insert(currency, self.currency_form(currency)?);
-        }
-        let form = &forms[&currency];
+        let form = match forms.entry(currency) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(self.currency_form(currency)?),
+        };
         let amount = rounded(amount, decimals.or(Some(form.decimals as f64)))?;
         let (before, after) =
             &form.affixes[usize::from(amount.sign == fixed_decimal::Sign::Negative)];

@@ -1,11 +1,11 @@
 use super::*;
 
-fn after(data: Value, writes: &[(&str, Value)]) -> Result<Value, Diagnostic> {
+fn after(data: Value, writes: &[(&str, Value)]) -> Result<Value, Box<Diagnostic>> {
     let mut engine = engine_with(&surface(json!([text("root", "")]), data));
     for (path, value) in writes {
         let outcome = engine.push(&write(path, value.clone()), Mode::Strict);
         if outcome.is_err() {
-            return Err(errors(outcome).remove(0));
+            return Err(errors(outcome).remove(0).into());
         }
     }
     Ok(data_of(&engine))

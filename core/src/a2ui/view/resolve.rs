@@ -38,14 +38,16 @@ impl Resolved {
         let is_font = |name: &str| {
             name.chars().all(|letter| letter.is_alphanumeric() || " -_,".contains(letter))
         };
-        let safe: [(&str, &dyn Fn(&str) -> bool); 4] = [
-            ("primaryColor", &is_color),
-            ("font", &is_font),
-            ("iconUrl", &urls::is_media),
-            ("agentDisplayName", &|_| true),
-        ];
-        let theme = safe.into_iter().filter_map(|(key, is_safe)| {
-            Some((key, surface.header.theme.get_str(key).filter(|text| is_safe(text))?.into()))
+        let theme = ["primaryColor", "font", "iconUrl", "agentDisplayName"].into_iter();
+        let theme = theme.filter_map(|key| {
+            let text = surface.header.theme.get_str(key)?;
+            let safe = match key {
+                "primaryColor" => is_color(text),
+                "font" => is_font(text),
+                "iconUrl" => urls::is_media(text),
+                _ => true,
+            };
+            safe.then(|| (key, text.into()))
         });
         let root = surface
             .header
