@@ -1,0 +1,75 @@
+package dev.easel
+
+import dev.easel.ffi.GatewayException
+import dev.easel.ffi.GatewayNode
+import dev.easel.ffi.NodeCommandHandler
+import dev.easel.ffi.NodeConfig
+import dev.easel.ffi.NodeListener
+import dev.easel.ffi.NodeState
+import dev.easel.ffi.PlatformTrust
+import dev.easel.ffi.SecretStore
+import kotlinx.coroutines.flow.MutableStateFlow
+import kotlinx.coroutines.flow.StateFlow
+import kotlinx.coroutines.flow.asStateFlow
+import kotlinx.coroutines.flow.update
+
+/**
+ * Answers one of the app's own node commands with its payload's JSON.
+ * Throw [GatewayException.Rejected] to give the agent a code and a reason.
+ */
+typealias CommandHandler = suspend (command: String, paramsJson: String?) -> String?
+
+/**
+ * Puts a canvas under the control of an OpenClaw gateway: commands come in, and taps go to the agent.
+ *
+ * It connects in the background, and again whenever the connection is lost, until it is closed.
+ * `onCommand` gets the commands that the config lists beside `canvas.*`.
+ */
+class OpenClawNode(
+    canvas: EaselCanvas,
+    config: NodeConfig,
+    secrets: SecretStore,
+    trust: PlatformTrust = CertificateTrust(),
+    onCommand: CommandHandler? = null,
+) : AutoCloseable {
+    private val host = canvas.host
+    private val states = States()
+    private val native = Native(
+        "node",
+        canvas.native.call { GatewayNode(this, config, secrets, trust, states, onCommand?.let(::Handler)) },
+    )
+
+    /** The connection's state. `AwaitingApproval` has an instruction to show to the user. */
+    val state: StateFlow<NodeState> = states.current.asStateFlow()
+
+    /** The id that the gateway lists this device under, once its identity has been read. */
+    val deviceId: String? get() = native.call { deviceId() }
+
+    init {
+        host.dependents.add(this)
+    }
+
+    /** Connects again at once: the network changed, or the user asked. */
+    fun reconnect(): Unit = native.call { reconnect() }
+
+    /** Sends a `node.event`, or throws a [GatewayException]. */
+    suspend fun sendEvent(event: String, payloadJson: String? = null): Unit =
+        native.call { sendEvent(event, payloadJson) }
+
+    /** Disconnects. The canvas stays open. */
+    override fun close() {
+        native.close { shutdown() }
+        states.current.value = NodeState.Stopped
+        host.dependents.remove(this)
+    }
+
+    private class States : NodeListener {
+        val current = MutableStateFlow<NodeState>(NodeState.Connecting)
+
+        override fun stateChanged(state: NodeState) = current.update { if (it == NodeState.Stopped) it else state }
+    }
+
+    private class Handler(private val answer: CommandHandler) : NodeCommandHandler {
+        override suspend fun handle(command: String, paramsJson: String?): String? = answer(command, paramsJson)
+    }
+}
