@@ -1,0 +1,18 @@
+plugins {
+    alias(libs.plugins.android.library)
+    alias(libs.plugins.kotlin.android)
+    alias(libs.plugins.kotlin.compose)
+    `maven-publish`
+}
+
+android {
+    namespace = "dev.easel.compose"
+    buildFeatures.compose = true
+}
+
+kotlin { jvmToolchain(17) }
+
+dependencies {
+    api(project(":view"))
+    api(libs.androidx.compose.ui)
+}
