@@ -152,6 +152,28 @@ inEachBrowser("easel preview", (browser) => {
     assert.equal((await easel.nextJson()).userAction.name, "from-script");
   });
 
+  test("the page also works with its token in the query", async (t) => {
+    const { easel, page, value } = await preview(t, browser, [create(), components(button("root"))]);
+    const [, origin, token] = easel.url.match(/(.*)\/__openclaw__\/cap\/([^/]+)/);
+    await page.goto(`${origin}/__openclaw__/a2ui/?platform=android&oc_cap=${token}`);
+    await page.click(".Button");
+    assert.deepEqual(await value(), {});
+    await page.evaluate(() => OpenClaw.sendUserAction({ name: "from-script" }));
+    assert.equal((await easel.nextJson()).userAction.name, "from-script");
+  });
+
+  test("half a character in a field does not hold up what follows", async (t) => {
+    const form = components(column("root", "name", "send"), a2ui.field("name", "/name"), button("send", "/name"));
+    const { page, value } = await preview(t, browser, [create(), form]);
+    await page.click("input");
+    await page.evaluate(() => {
+      document.activeElement.value = `\\ud83d ${"😀"[0]}`;
+      document.activeElement.dispatchEvent(new Event("input"));
+    });
+    await page.click(".Button");
+    assert.equal(await value(), "\\ud83d \uFFFD");
+  });
+
   test("an agent's text stays text, and the page runs no other script", async (t) => {
     const words = '</script><!-- {{script}} <img src=x onerror="globalThis.ran=1"> [link](javascript:globalThis.ran=1)';
     const { page } = await preview(t, browser, [
