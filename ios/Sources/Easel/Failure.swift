@@ -1,11 +1,10 @@
 import Foundation
 
 /// Why a platform call failed, in words that the core passes on.
-struct Failure: LocalizedError, CustomStringConvertible {
-  let description: String
-  var errorDescription: String? { description }
+struct Failure: LocalizedError {
+  let errorDescription: String?
 
-  init(_ description: String) {
-    self.description = description
+  init(_ reason: String) {
+    errorDescription = reason
   }
 }

@@ -38,6 +38,8 @@ private func translated(_ error: any Error) -> any Error {
   case let error as EaselFFI.EaselError:
     let error = EaselError(error)
     return error.code == "CANCELLED" && Task.isCancelled ? CancellationError() : error
+  case let error as GatewayError:
+    return EaselError(error)
   default:
     // A panic, which UniFFI has stopped.
     return EaselError(code: "UNAVAILABLE", message: error.localizedDescription)
@@ -55,6 +57,16 @@ extension EaselError {
     case .NotFound(let reason): self.init(code: "NOT_FOUND", message: reason)
     case .Io(let reason): self.init(code: "IO_ERROR", message: reason)
     case .Closed(let reason), .Callback(let reason): self.init(code: "UNAVAILABLE", message: reason)
+    }
+  }
+
+  fileprivate init(_ error: GatewayError) {
+    switch error {
+    case .Rejected(let code, let reason): self.init(code: code, message: reason)
+    case .Config(let reason): self.init(code: "INVALID_REQUEST", message: reason)
+    case .Store(let reason): self.init(code: "IO_ERROR", message: reason)
+    case .Offline(let reason), .Untrusted(let reason):
+      self.init(code: "UNAVAILABLE", message: reason)
     }
   }
 }

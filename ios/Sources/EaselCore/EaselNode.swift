@@ -1,0 +1,120 @@
+import EaselFFI
+import Foundation
+
+/// Connects a canvas to an OpenClaw gateway, for as long as this is kept.
+///
+/// It pairs, reconnects, runs the gateway's `canvas.*` commands and sends the agent each action.
+public final class EaselNode: Sendable {
+  /// Answers one of the app's own `commands` with payload JSON, or throws an ``EaselError``.
+  ///
+  /// Its task is cancelled when the gateway stops waiting.
+  public typealias CommandHandler =
+    @Sendable (_ command: String, _ paramsJSON: String?) async throws -> String?
+
+  /// The canvas that the gateway draws on.
+  public let canvas: EaselCanvas
+
+  private let handle: GatewayNode
+  private let events = NodeEvents()
+
+  /// Starts to connect. `secrets` keeps the device's identity, and `trust` judges certificates.
+  public init(
+    canvas: EaselCanvas, config: NodeConfig, secrets: any SecretStore, trust: any PlatformTrust,
+    onCommand: CommandHandler? = nil
+  ) throws {
+    self.canvas = canvas
+    let platform = PlatformServices(secrets: secrets, trust: trust)
+    handle = try translatingErrors { [events] in
+      try GatewayNode(
+        canvas: canvas.handle, config: config, store: platform, trust: platform, listener: events,
+        handler: onCommand.map(AppCommands.init))
+    }
+  }
+
+  deinit { shutdown() }
+
+  /// How far connecting and pairing have come.
+  public var state: NodeState { handle.state() }
+
+  /// The current state, then each change.
+  public var states: AsyncStream<NodeState> { events.states.stream() }
+
+  /// The id by which the gateway knows this device, once the store has been read.
+  public var deviceID: String? { handle.deviceId() }
+
+  /// Tries again now, also after a refusal.
+  public func reconnect() {
+    handle.reconnect()
+  }
+
+  /// Sends the gateway a `node.event`.
+  public func send(event: String, payloadJSON: String? = nil) async throws {
+    try await translatingAsyncErrors {
+      try await handle.sendEvent(event: event, payloadJson: payloadJSON)
+    }
+  }
+
+  /// Disconnects for good, and ends ``states``.
+  public func shutdown() {
+    handle.shutdown()
+    events.states.send(.stopped)
+    events.states.finish()
+  }
+}
+
+private final class NodeEvents: NodeListener {
+  let states = Broadcast<NodeState>(current: .connecting)
+
+  func stateChanged(state: NodeState) {
+    if state != .stopped { states.send(state) }
+  }
+}
+
+private final class AppCommands: NodeCommandHandler {
+  private let handler: EaselNode.CommandHandler
+
+  init(handler: @escaping EaselNode.CommandHandler) {
+    self.handler = handler
+  }
+
+  func handle(command: String, paramsJson: String?) async throws -> String? {
+    do {
+      return try await handler(command, paramsJson)
+    } catch let error as EaselError {
+      throw GatewayError.Rejected(code: error.code, reason: error.message)
+    }
+  }
+}
+
+/// Puts the cause of a failure in the node's state. The core hides the text of any other error.
+private final class PlatformServices: SecretStore, PlatformTrust {
+  private let secrets: any SecretStore
+  private let trust: any PlatformTrust
+
+  init(secrets: any SecretStore, trust: any PlatformTrust) {
+    self.secrets = secrets
+    self.trust = trust
+  }
+
+  func read(key: String) throws -> String? {
+    try failing(as: GatewayError.Store) { try secrets.read(key: key) }
+  }
+
+  func write(key: String, value: String) throws {
+    try failing(as: GatewayError.Store) { try secrets.write(key: key, value: value) }
+  }
+
+  func remove(key: String) throws {
+    try failing(as: GatewayError.Store) { try secrets.remove(key: key) }
+  }
+
+  func verify(chain: [Data], host: String) throws {
+    try failing(as: GatewayError.Untrusted) { try trust.verify(chain: chain, host: host) }
+  }
+
+  private func failing<Value>(as kind: (String) -> GatewayError, _ call: () throws -> Value) throws
+    -> Value
+  {
+    do { return try call() } catch { throw kind(error.localizedDescription) }
+  }
+}

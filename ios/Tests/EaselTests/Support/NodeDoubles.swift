@@ -1,0 +1,33 @@
+import Easel
+import Foundation
+
+final class MemoryStore: SecretStore, @unchecked Sendable {
+  private let lock = NSLock()
+  private var values: [String: String] = [:]
+  private let isLocked: Bool
+
+  init(isLocked: Bool = false) {
+    self.isLocked = isLocked
+  }
+
+  var keys: [String] { lock.withLock { values.keys.sorted() } }
+
+  func read(key: String) throws -> String? {
+    if isLocked { throw EaselError(code: "LOCKED", message: "the store is locked") }
+    return lock.withLock { values[key] }
+  }
+
+  func write(key: String, value: String) {
+    lock.withLock { values[key] = value }
+  }
+
+  func remove(key: String) {
+    lock.withLock { values[key] = nil }
+  }
+}
+
+final class NoTrust: PlatformTrust {
+  func verify(chain: [Data], host: String) throws {
+    throw EaselError(code: "UNTRUSTED", message: "these tests use no TLS")
+  }
+}
