@@ -2,12 +2,16 @@
 
 mod android;
 mod bindings;
+mod ios;
+mod ios_check;
 mod kotlin;
 mod push_bench;
 mod rust;
 mod steps;
+mod swift;
 mod tools;
 mod web;
+mod workflow;
 
 use std::process::ExitCode;
 
@@ -18,16 +22,26 @@ const STEPS: &[Step] = &[
     Step::new("test rust", "unit, integration and doc tests", rust::test),
     Step::new("test web", "the pages, in Chromium and WebKit", web::test),
     Step::new("test kotlin", "the Kotlin API, on the real library", kotlin::test),
+    Step::new("test swift package", "the Swift API, on the real library", swift::test),
+    Step::new("test swift guide", "compiles the snippets of docs/ios.md", ios_check::check_guides),
     Step::new("check lint rust", "rustfmt and clippy", rust::lint),
     Step::new("check lint web", "Biome, tsc and the page's size", web::lint),
     Step::new("check lint kotlin", "ktlint", kotlin::lint),
+    Step::new("check lint swift", "swift-format", swift::lint),
+    Step::new("check lint workflow", "actionlint", workflow::lint),
     Step::new("check mobile rust", "clippy for Android and iOS", rust::check_mobile),
     Step::new("check mobile android", "types of the Android code", android::check),
+    Step::new("check mobile ios", "compiles the views and the sample", ios_check::check),
     Step::new("interop rust", "others' test vectors (reads ../shared)", rust::interop),
     Step::new("interop web", "official examples in browsers (reads ../shared)", web::interop),
     Step::new("kotlin-gateway", "a Kotlin node (run by `interop gateway`)", kotlin::test_gateway),
     Step::new("bench kotlin", "a push from Kotlin, beside Rust", kotlin::bench),
+    Step::new("bench swift", "a push from Swift, beside Rust", swift::bench),
     Step::new("android", "builds the AARs", android::package),
+    Step::new("ios", "the XCFramework (needs Xcode)", ios::package),
+    Step::new("simulator", "the iOS sample's smoke test (needs Xcode)", ios::smoke_test),
+    Step::new("swift-package", "the Swift package, for this machine", swift::generate),
+    Step::new("swift-gateway", "Swift's test in a running gateway", swift::test_with_gateway),
 ];
 
 fn main() -> ExitCode {

@@ -1,0 +1,98 @@
+//! Generates, tests and lints the Swift package on this machine.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::tools::require;
+use crate::{bindings, push_bench};
+
+/// Where `Package.swift` finds the generated Swift, the C module and the libraries.
+pub const GENERATED: &str = "ios/Generated";
+/// The folder that holds the C module's folder. Two module maps at the top of their headers would
+/// collide in an app that uses another XCFramework.
+pub const HEADERS: &str = "ios/Generated/include";
+
+/// UniFFI's own names built-in modules that Xcode 26 no longer has.
+const MODULE_MAP: &str = "module EaselC {\n  header \"EaselC.h\"\n  export *\n}\n";
+/// Makes `Package.swift` link this machine's library on a Mac too, in place of the XCFramework.
+const HOST_LIBRARY: &str = "EASEL_HOST_LIBRARY";
+const BENCH: &str = "tests/bench/swift";
+const GATEWAY_SUITE: &str = "RealGatewayTests";
+
+pub fn require_swift() -> Result<()> {
+    require("swift", "Install Swift 6 or later: https://www.swift.org/install").map(drop)
+}
+
+/// Fills [`GENERATED`], after which the package builds for this machine.
+pub fn generate(sh: &Shell) -> Result<()> {
+    let staging = sh.create_temp_dir()?;
+    let library = bindings::generate(sh, "swift", staging.path())?;
+    let generated = |name: &str| sh.read_binary_file(staging.path().join(name));
+    let module = Path::new(HEADERS).join("EaselC");
+    update(
+        sh,
+        &Path::new(GENERATED).join("EaselFFI/EaselFFI.swift"),
+        &generated("EaselFFI.swift")?,
+    )?;
+    update(sh, &module.join("EaselC.h"), &generated("EaselC.h")?)?;
+    update(sh, &module.join("module.modulemap"), MODULE_MAP.as_bytes())?;
+    install_library(sh, &library)
+}
+
+fn install_library(sh: &Shell, library: &Path) -> Result<()> {
+    let folder = Path::new(GENERATED).join("lib");
+    // A new file, since macOS kills a process whose signed library was overwritten in place.
+    sh.remove_path(&folder)?;
+    Ok(sh.copy_file(library, sh.create_dir(folder)?)?)
+}
+
+/// Leaves an unchanged file alone, so that Swift does not compile it again.
+fn update(sh: &Shell, path: &Path, contents: &[u8]) -> Result<()> {
+    if !sh.read_binary_file(path).is_ok_and(|old| old == contents) {
+        sh.write_file(path, contents)?;
+    }
+    Ok(())
+}
+
+pub fn test(sh: &Shell) -> Result<()> {
+    run_tests(sh, ["--skip", GATEWAY_SUITE])
+}
+
+pub fn test_with_gateway(sh: &Shell) -> Result<()> {
+    ensure!(
+        sh.var_os("EASEL_GATEWAY_URL").is_some(),
+        "no gateway. Run `node tests/gateway/with-gateway.mjs -- cargo xtask swift-gateway`"
+    );
+    run_tests(sh, ["--filter", GATEWAY_SUITE])
+}
+
+fn run_tests(sh: &Shell, selection: [&str; 2]) -> Result<()> {
+    require_swift()?;
+    generate(sh)?;
+    // One at a time, because a test counts the process's threads and descriptors.
+    let test = cmd!(sh, "swift test --disable-xctest --no-parallel {selection...}");
+    Ok(test.env(HOST_LIBRARY, "1").run()?)
+}
+
+/// The timer is a package of its own, which depends on Easel as an app would.
+pub fn bench(sh: &Shell) -> Result<()> {
+    require_swift()?;
+    generate(sh)?;
+    let library = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", bindings::LIBRARY);
+    install_library(sh, &push_bench::release_library_dir(sh)?.join(library))?;
+    push_bench::compare(sh, "Swift", |file| {
+        let run =
+            cmd!(sh, "swift run -c release --package-path {BENCH} --scratch-path .build/bench");
+        Ok(run.env(HOST_LIBRARY, "1").stdin(sh.read_file(file)?).read()?)
+    })
+}
+
+pub fn lint(sh: &Shell) -> Result<()> {
+    require_swift()?;
+    let sources = ["Package.swift", "ios/Sources", "ios/Tests", "ios/Sample", BENCH];
+    let lint = cmd!(sh, "swift format lint --strict --configuration ios/.swift-format");
+    Ok(lint.arg("--recursive").args(sources).run()?)
+}
