@@ -1,19 +1,29 @@
 //! Markdown as a tree of a few known tags. HTML in it stays text, so it can inject nothing.
 
-use pulldown_cmark::{Alignment, Event, Options, Parser, Tag};
+use pulldown_cmark::{Alignment, Event, Options, Parser, Tag, TagEnd};
 
-use super::limits;
 use super::value::{Map, Value};
+use super::{limits, urls};
 
 /// The tree, or `None` if the text reads the same, or better, as it is.
 pub(super) fn parse(text: &str) -> Option<Value> {
     if !may_have_markup(text) || is_label_with_a_sign(text) {
         return None;
     }
+    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+    // A line such as "[Error]: timeout" would vanish as the definition of a link.
+    if parser.reference_definitions().iter().any(|(_, link)| urls::to_open(&link.dest).is_none()) {
+        return None;
+    }
     let mut tree = Tree::default();
-    for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+    for (event, span) in parser.into_offset_iter() {
         match event {
             Event::Start(_) if tree.open.len() == limits::MARKDOWN_DEPTH => return None,
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+                if is_product(text, span.start) =>
+            {
+                tree.text("*")
+            }
             Event::Start(tag) => tree.start(tag),
             Event::End(_) => tree.end(),
             Event::Code(code) => {
@@ -49,14 +59,18 @@ pub(super) fn unwrap_lone(nodes: Vec<Value>, is_wrapper: impl Fn(&str) -> bool) 
 /// The words of a tree, with a line for each block.
 pub(super) fn plain_text(nodes: &Value) -> String {
     let mut text = String::new();
-    write_plain(nodes.items(), &mut text);
+    write_plain(nodes.items(), None, &mut text);
     text.trim_end().into()
 }
 
-fn write_plain(nodes: &[Value], text: &mut String) {
-    for node in nodes {
+/// The items of an ordered list are numbered from `start`.
+fn write_plain(nodes: &[Value], start: Option<&Value>, text: &mut String) {
+    for (position, node) in nodes.iter().enumerate() {
+        if let Some(start) = start.and_then(Value::to_number) {
+            text.push_str(&format!("{}. ", start + position as f64));
+        }
         text.push_str(node.as_str().unwrap_or_default());
-        write_plain(node.get("c").map_or(&[], Value::items), text);
+        write_plain(node.get("c").map_or(&[], Value::items), node.get("start"), text);
         match node.get_str("t") {
             None | Some("em" | "strong" | "del" | "code" | "a") => {}
             Some("th" | "td") => text.push('\t'),
@@ -86,6 +100,12 @@ fn is_label_with_a_sign(text: &str) -> bool {
         && text.trim_start().starts_with(['-', '*', '+'])
         && text.ends_with(' ');
     !text.contains('\n') && (text.starts_with("+ ") || compares || joins)
+}
+
+/// Whether the `*` at `at` stands between two digits, as in "5*3*2", which is not 532.
+fn is_product(text: &str, at: usize) -> bool {
+    let around = at.checked_sub(1).and_then(|before| text.as_bytes().get(before..at + 2));
+    matches!(around, Some([b'0'..=b'9', b'*', b'0'..=b'9']))
 }
 
 fn element(tag: &str) -> Map {
@@ -135,7 +155,7 @@ impl Tree {
             Tag::Emphasis => element("em"),
             Tag::Strong => element("strong"),
             Tag::Strikethrough => element("del"),
-            Tag::Link { dest_url, .. } => super::urls::to_open(&dest_url)
+            Tag::Link { dest_url, .. } => urls::to_open(&dest_url)
                 .map(|url| with("a", "href", url.into()))
                 .unwrap_or_default(),
             Tag::Table(columns) => {

@@ -11,31 +11,70 @@ use super::value::Str;
 const COMPILED_BYTES: usize = 2 << 20;
 const REMEMBERED_PATTERNS: usize = 64;
 
-/// JavaScript's `\d` and `\w` are ASCII, and it has no nested classes or set operators.
+/// The same pattern in Rust's syntax.
 fn from_javascript(source: &str) -> Result<String, String> {
     if source.len() > limits::REGEX_BYTES {
         return Err(format!("a pattern may have at most {} bytes", limits::REGEX_BYTES));
     }
-    let (mut pattern, mut in_class) = (String::new(), false);
-    let mut characters = source.chars();
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' => match characters.next() {
-                Some('d') => pattern.push_str("[0-9]"),
-                Some('D') => pattern.push_str("[^0-9]"),
-                Some('w') => pattern.push_str("[0-9A-Za-z_]"),
-                Some('W') => pattern.push_str("[^0-9A-Za-z_]"),
-                Some(plain @ ('<' | '>')) => pattern.push(plain),
-                other => pattern.extend(['\\'].into_iter().chain(other)),
-            },
-            '[' | '&' | '~' if in_class => pattern.extend(['\\', character]),
-            _ => {
-                in_class = character == '[' || (in_class && character != ']');
-                pattern.push(character);
-            }
+    let (mut pattern, mut rest) = (String::new(), source);
+    while let Some(token) = next_token(&mut rest) {
+        match token {
+            "[" => write_class(&mut rest, &mut pattern),
+            _ => pattern.push_str(in_rust(token)),
         }
     }
     Ok(pattern)
+}
+
+/// One character, with the backslash that escapes it.
+fn next_token<'a>(rest: &mut &'a str) -> Option<&'a str> {
+    let characters = rest.chars().take(1 + usize::from(rest.starts_with('\\')));
+    let token;
+    (token, *rest) = rest.split_at(characters.map(char::len_utf8).sum());
+    (!token.is_empty()).then_some(token)
+}
+
+/// JavaScript's `\d` and `\w` are ASCII, and its `\<` is no word boundary.
+fn in_rust(token: &str) -> &str {
+    match token {
+        r"\d" => "[0-9]",
+        r"\D" => "[^0-9]",
+        r"\w" => "[0-9A-Za-z_]",
+        r"\W" => "[^0-9A-Za-z_]",
+        r"\<" => "<",
+        r"\>" => ">",
+        _ => token,
+    }
+}
+
+/// After a `[`. JavaScript has no nested classes or set operators, and a `-` beside a set such as
+/// `\s` is a hyphen.
+fn write_class(rest: &mut &str, pattern: &mut String) {
+    for (empty, meaning) in [("]", r"[^\s\S]"), ("^]", r"[\s\S]")] {
+        if let Some(after) = rest.strip_prefix(empty) {
+            *rest = after;
+            return pattern.push_str(meaning);
+        }
+    }
+    let starts_with_set = |text: &str| {
+        text.strip_prefix('\\').is_some_and(|name| name.starts_with(['d', 'D', 's', 'S', 'w', 'W']))
+    };
+    pattern.push('[');
+    if rest.starts_with('^') {
+        pattern.extend(next_token(rest));
+    }
+    let (mut may_start_range, mut ends_range) = (false, false);
+    while let Some(token) = next_token(rest) {
+        let joins =
+            token == "-" && may_start_range && !rest.starts_with(']') && !starts_with_set(rest);
+        match token {
+            "]" => return pattern.push(']'),
+            "[" | "&" | "~" | "-" if !joins => pattern.extend(["\\", token]),
+            _ => pattern.push_str(in_rust(token)),
+        }
+        may_start_range = !(joins || ends_range || starts_with_set(token));
+        ends_range = joins;
+    }
 }
 
 fn describe(error: fancy_regex::Error) -> String {

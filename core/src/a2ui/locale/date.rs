@@ -29,6 +29,11 @@ impl Locale {
                 .unwrap_or_default();
         }
         let civil = moment.civil(self.time_zone());
+        // Models also write the tokens of Day.js, as in `dddd, MMMM D, h:mm A`. In TR35 `D` is the
+        // day of the year, which nobody wants as the only day beside a month.
+        let unquoted: String = pattern.split('\'').step_by(2).collect();
+        let lacks_day = unquoted.contains('M')
+            && !unquoted.split(|letter| letter != 'd').any(|run| matches!(run, "d" | "dd"));
         let (mut text, mut quoted) = (String::new(), false);
         let mut characters = pattern.chars().peekable();
         while let Some(letter) = characters.next() {
@@ -38,7 +43,13 @@ impl Locale {
                 _ if quoted || !letter.is_ascii_alphabetic() => text.push(letter),
                 _ => {
                     let length = 1 + std::iter::from_fn(|| characters.next_if_eq(&letter)).count();
-                    match self.field(moment, civil, letter, length.min(LONGEST_FIELD)) {
+                    let meant = match (letter, length) {
+                        ('D', 1 | 2) if lacks_day => 'd',
+                        ('d', 3 | 4) => 'E',
+                        ('A', 1) => 'a',
+                        _ => letter,
+                    };
+                    match self.field(moment, civil, meant, length.min(LONGEST_FIELD)) {
                         Some(field) => text.push_str(&field),
                         None => text.extend(std::iter::repeat_n(letter, length)),
                     }

@@ -336,3 +336,35 @@ fn a_bare_path_binds_in_a_message_of_the_draft_dialect() {
     screen.tap(screen.key("Button"));
     assert_eq!(screen.events()[0]["action"]["context"], json!({"it": "A"}));
 }
+
+#[test]
+fn a_character_class_is_read_as_javascript_reads_it() {
+    for (pattern, matched, unmatched) in [
+        (r"^[\d\s-()+]+$", "+1 (555) 010-2", "1,2"),
+        (r"^[\w-\.]+$", "a-b.c", "a/b"),
+        (r"^[.-\w]+$", "a-b.c", "a/b"),
+        (r"^[a-c-e]+$", "b-e", "d"),
+        (r"^[+--]+$", "+,-", "."),
+        (r"^[^-a]$", "b", "-"),
+        (r"^[^]$", "\n", "ab"),
+        (r"^a[]?$", "a", "a]"),
+        (r"^[\u00c0-\u017f[&&]+$", "é[&", "e"),
+    ] {
+        let test = |value| apply("regex", json!({"value": value, "pattern": pattern}));
+        assert_eq!((test(matched), test(unmatched)), (json!(true), json!(false)), "{pattern}");
+    }
+}
+
+#[test]
+fn the_day_tokens_of_javascript_date_libraries_give_the_day_that_is_meant() {
+    for (pattern, expected) in [
+        ("YYYY-MM-DD", "2027-03-04"),
+        ("dddd, MMMM D, h:mm A", "Thursday, March 4, 5:06 PM"),
+        ("ddd d", "Thu 4"),
+        ("yyyy-DDD", "2027-063"),
+        ("MMM d, 'day' D", "Mar 4, day 63"),
+    ] {
+        let args = json!({"value": "2027-03-04T17:06", "format": pattern});
+        assert_eq!(apply("formatDate", args), expected);
+    }
+}

@@ -77,3 +77,12 @@ fn an_outline_has_the_words_on_one_line() {
         json!({"surfaces": [{"component": "Surface", "id": "s", "children": [{"component": "Text", "id": "root", "text": "A\nb\nc"}]}]})
     );
 }
+
+#[test]
+fn text_that_only_looks_like_markup_loses_nothing() {
+    for written in ["5*3*2 = 30", "Log:\n\n[Error]: timeout", "2024. A good year", "3. a\n4. b"] {
+        let outline =
+            engine_with(&surface(json!([text("root", written)]), json!({}))).outline(None);
+        assert_eq!(outline.unwrap(), format!("Surface \"s\"\n  Text {} #root\n", json!(written)));
+    }
+}
