@@ -181,6 +181,8 @@ enum Stop {
     NotJson,
     /// The cursor is at what interrupted the message.
     CutShort(&'static str),
+    /// A line ends inside a string.
+    OpenString,
     /// Another message starts here, inside this one.
     NextMessage(usize),
     Broken(&'static str),
@@ -198,9 +200,15 @@ impl Scanner {
                 self.cursor = next;
                 return committed.then(|| self.cut_short(&json, "the next message starts"));
             }
-            Stop::CutShort(_) | Stop::Broken(_) | Stop::TooDeep if !committed => {}
+            Stop::CutShort(_) | Stop::OpenString | Stop::Broken(_) | Stop::TooDeep
+                if !committed => {}
             Stop::CutShort(event) => return Some(self.cut_short(&json, event)),
-            Stop::Broken(reason) => return Some(self.abandon(at, code::PARSE, reason)),
+            Stop::OpenString => {
+                let reason = "a line ends inside a string: the message is cut short, \
+                    or a line break is not written as \\n";
+                return Some(self.broken(&json, json.string_start.saturating_sub(1), reason));
+            }
+            Stop::Broken(reason) => return Some(self.broken(&json, at, reason)),
             Stop::TooDeep => {
                 let reason = format!("JSON may nest at most {} levels deep", limits::JSON_DEPTH);
                 return Some(self.abandon(at, code::RECURSION, reason));
@@ -224,7 +232,7 @@ impl Scanner {
     fn advance(&mut self, json: &mut Json) -> Option<Stop> {
         loop {
             if json.in_string && !self.finish_string(json)? {
-                return Some(Stop::CutShort("a line ends inside a string (write it as \\n)"));
+                return Some(Stop::OpenString);
             }
             let at = self.cursor;
             let byte = *self.source.held().get(at)?;

@@ -109,7 +109,17 @@ impl Scanner {
 
     fn cut_short(&mut self, json: &Json, event: &str) -> Found {
         let reason = format!("the message is cut short: {event} before its `{}`", json.closers());
-        self.abandon(json.message_start().unwrap_or(self.cursor), code::PARSE, reason)
+        self.broken(json, json.message_start().unwrap_or(self.cursor), reason)
+    }
+
+    /// A lost bracket or quote stops the scan only much later, so the parser's first fault wins.
+    fn broken(&mut self, json: &Json, at: usize, reason: impl Into<String>) -> Found {
+        let start = json.message_start().unwrap_or(self.cursor);
+        let (at, reason) = match source::first_fault(&self.source.held()[start..self.cursor]) {
+            Some((offset, cause)) => (start + offset, cause),
+            None => (at, reason.into()),
+        };
+        self.abandon(at, code::PARSE, reason)
     }
 
     /// Gives up on the JSON under way, and looks for the next line that starts a message.

@@ -18,7 +18,7 @@ pub(super) struct Prose {
     in_line: usize,
     /// Whether a message ended on this line.
     follows_message: bool,
-    /// The rest of a broken message is not looked at: only a line's first column can start one.
+    /// Whether this may be the rest of a broken message, whose inner objects are no new faults.
     recovering: bool,
 }
 
@@ -135,6 +135,9 @@ impl Scanner {
         }
         self.cursor += 1;
         if self.prose.recovering && !in_event && !self.source.starts_line(at) {
+            // An indented or tagged message counts once it shows a message key.
+            let invited = self.prose.invites_message();
+            self.json = invited.then(|| Box::new(Json::open(at, bracket, false, false)));
             self.prose.remember(bracket);
             return None;
         }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::a2ui::pointer;
@@ -86,11 +87,8 @@ impl Source {
         let text = str::from_utf8(self.bytes(span).unwrap_or_default())
             .map_err(|error| fault(error.valid_up_to(), "the text is not UTF-8".into()))?;
         Value::parse(text).map_err(|error| {
-            let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-            let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-            let described = error.to_string();
-            let cause = described.rsplit_once(" at line ").map_or(&*described, |(cause, _)| cause);
-            fault(text.floor_char_boundary(at), format!("invalid JSON: {cause}"))
+            let (at, cause) = describe(text, &error);
+            fault(at, cause)
         })
     }
 
@@ -144,4 +142,19 @@ impl Source {
         }
         self.members.get(&container.start)?.get(key).cloned()
     }
+}
+
+/// The offset and cause of the first fault in JSON that need not be complete.
+pub(super) fn first_fault(start_of_json: &[u8]) -> Option<(usize, String)> {
+    let text = str::from_utf8(start_of_json).ok()?;
+    let error = serde_json::from_str::<IgnoredAny>(text).err().filter(|error| !error.is_eof())?;
+    Some(describe(text, &error))
+}
+
+fn describe(text: &str, error: &serde_json::Error) -> (usize, String) {
+    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let described = error.to_string();
+    let cause = described.rsplit_once(" at line ").map_or(&*described, |(cause, _)| cause);
+    (text.floor_char_boundary(at), format!("invalid JSON: {cause}"))
 }

@@ -132,3 +132,22 @@ fn strict_mode_takes_json_only() {
     assert!(push(&pretty(&format!("[{UPDATE},{BEGIN}]"))).is_ok());
     assert!(push(&format!("```\n{UPDATE}\n{BEGIN}\n```")).is_err());
 }
+
+#[test]
+fn a_lost_bracket_or_quote_is_reported_where_it_is() {
+    let message = |component: &str| {
+        format!(
+            "{{\"createSurface\":{{\"surfaceId\":\"s\",\"components\":[\n  {component},\n  {}\n]}}}}",
+            text("b", "B")
+        )
+    };
+    for (component, place, cause) in [
+        (r#"{"id":"a""#, (3, 3), "key must be a string"),
+        (r#"{"id":"a","text":"5" tall"}"#, (2, 24), "expected `,`"),
+        (r#"{"id":"a","text":"a "café" here"}"#, (2, 24), "expected `,`"),
+        ("{\"id\":\"a\",\"text\":\"one\ntwo\"}", (2, 20), "line break"),
+    ] {
+        let error = refusal(&message(component));
+        assert!((error.line, error.column) == place && error.reason.contains(cause), "{error}");
+    }
+}
