@@ -189,7 +189,12 @@ impl Shape {
                 format!("one of {}", names.join(", "))
             }
             Self::List(..) => "a list".into(),
-            Self::Object(_) => "an object".into(),
+            Self::Object(object) => {
+                let required = object.fields.iter().filter(|field| field.required);
+                let names: Vec<_> = required.map(|field| format!("`{}`", field.name)).collect();
+                let with = if names.is_empty() { "" } else { " with " };
+                format!("an object{with}{}", names.join(" and "))
+            }
             Self::OneOf(shapes) => {
                 shapes.iter().map(Self::describe).collect::<Vec<_>>().join(" or ")
             }

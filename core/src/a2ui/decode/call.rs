@@ -67,6 +67,10 @@ impl<'a> Checker<'a> {
         let args = match map.get("args") {
             Some(Value::Map(args)) => args,
             None => &empty,
+            Some(Value::Null) => {
+                self.unused_member(&at.key("args"));
+                &empty
+            }
             Some(other) => {
                 let reason = || format!("`args` must be an object, not {}", other.kind());
                 self.report(Severity::Error, &at.key("args"), reason);

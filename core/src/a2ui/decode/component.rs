@@ -84,13 +84,12 @@ impl<'a> Checker<'a> {
                 let props = self.members(&kind.properties, map, name, at);
                 (kind, props)
             }
-            Some(Value::Map(wrapper))
-                if wrapper.len() == 1 && wrapper.entry_at(0)?.1.as_map().is_some() =>
-            {
+            Some(Value::Map(wrapper)) if wraps_one_object(wrapper) => {
                 if version != Version::V08 {
                     self.report(Severity::Warning, &at_type, expected);
                 }
-                let (name, body) = wrapper.entry_at(0)?;
+                let (name, body) = wrapper.chosen(|_| true)?;
+                self.refuse_other_keys(wrapper, |key| key == name, "a component", &at_type);
                 let at_body = at_type.key(name);
                 let kind = self.component_type(name, map, &at_body)?;
                 let mut props = self.members(&kind.properties, body.as_map()?, name, &at_body);
@@ -164,4 +163,10 @@ impl<'a> Checker<'a> {
         let anything = Object { others: Some(Shape::Opaque), ..Object::default() };
         Some(Arc::new(ComponentType::new(name, Widget::Unknown, anything)))
     }
+}
+
+/// `{"Text":{…}}`, beside which any other type is null.
+fn wraps_one_object(wrapper: &Map) -> bool {
+    let mut given = wrapper.iter().filter(|(_, body)| !body.is_null());
+    matches!((given.next(), given.next()), (Some((_, Value::Map(_))), None))
 }

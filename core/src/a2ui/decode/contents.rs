@@ -14,7 +14,7 @@ const UNOFFICIAL_KEYS: [&str; 7] =
 
 fn typed_member(map: &Map) -> Option<(&str, &Value)> {
     let typed = |key: &str| OFFICIAL_KEYS.contains(&key) || UNOFFICIAL_KEYS.contains(&key);
-    map.iter().find(|(key, _)| typed(key)).map(|(key, value)| (key.as_str(), value))
+    map.chosen(typed).map(|(key, value)| (key.as_str(), value))
 }
 
 impl Checker<'_> {
@@ -79,6 +79,10 @@ impl Checker<'_> {
         {
             // With no value at all, the unknown key is probably the value: dropping it loses data.
             let severity = if typed.is_some() { Severity::Warning } else { Severity::Error };
+            if map.given(key).is_none() && OFFICIAL_KEYS.contains(&key.as_str()) {
+                self.unused_member(&at.key(key));
+                continue;
+            }
             self.suggest(severity, &at.key(key), || {
                 let reason = format!(
                     "an entry has one of {}, and no `{}`",

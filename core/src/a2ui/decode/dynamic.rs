@@ -25,8 +25,12 @@ fn is_bare_directive(map: &Map) -> bool {
     if has_text(map, "call") {
         return keys.all(is_call_key);
     }
-    map.len() > 0
-        && keys.all(|key| (key == "path" && has_text(map, key)) || LITERAL_KEYS.contains(&key))
+    let is_literal = |key: &str| LITERAL_KEYS.contains(&key);
+    keys.all(|key| key == "path" || is_literal(key))
+        && match map.given("path") {
+            Some(path) => matches!(path, Value::Text(_)),
+            None => map.chosen(is_literal).is_some(),
+        }
 }
 
 impl Checker<'_> {
@@ -35,7 +39,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_binding(&self, map: &Map) -> bool {
-        map.get("@path").or(map.get("path")).is_some()
+        map.given("@path").or(map.given("path")).is_some()
     }
 
     /// Reports a directive's key if the message's version spells it the other way.
@@ -78,16 +82,31 @@ impl Checker<'_> {
                             .into()
                     });
                 }
-                self.check(literal, value, at)
+                self.literal(literal, value, at)
             }
         }
+    }
+
+    fn literal(&mut self, shape: &Shape, value: &Value, at: &At) -> Option<Expr> {
+        let has_placeholder = |text: &str| text.contains('$') && text.contains("${/");
+        if self.call_depth == 0 && value.as_str().is_some_and(has_placeholder) {
+            let remedy = match self.version {
+                Version::V08 => r#"bind the whole text with {"path":"/…"}"#,
+                Version::V1 => r#"write {"@call":"formatString","args":{"value":"…"}}"#,
+                _ => r#"write {"call":"formatString","args":{"value":"…"}}"#,
+            };
+            self.report(Severity::Advice, at, || {
+                format!("`${{…}}` in plain text is not filled in; {remedy}")
+            });
+        }
+        self.check(shape, value, at)
     }
 
     fn directive(&mut self, literal: &Shape, map: &Map, at: &At) -> Option<Expr> {
         if map.get("@call").or(map.get("call")).is_some() {
             return self.call(map, Some(literal), at);
         }
-        let wrapped = map.iter().find(|(key, _)| LITERAL_KEYS.contains(&key.as_str()));
+        let wrapped = map.chosen(|key| LITERAL_KEYS.contains(&key));
         let Some((key, value)) = wrapped else {
             if self.is_binding(map) {
                 return self.binding(map, at);
@@ -113,20 +132,22 @@ impl Checker<'_> {
                 format!("{version} writes the value itself, without `{key}`")
             });
         }
-        let checked = self.check(literal, value, &at.key(key));
+        let checked = self.literal(literal, value, &at.key(key));
         if !self.is_binding(map) {
             self.refuse_other_keys(map, |other| other == key, "a literal", at);
             return checked;
         }
         let binding = self.binding(map, at)?;
-        if let Expr::Binding(path) = &binding {
+        if let Expr::Binding(path) = &binding
+            && !value.is_null()
+        {
             self.notes.seeds.push(((**path).clone(), value.clone()));
         }
         Some(binding)
     }
 
     pub(super) fn binding(&mut self, map: &Map, at: &At) -> Option<Expr> {
-        let key = if map.get("@path").is_some() { "@path" } else { "path" };
+        let key = if map.given("@path").is_some() { "@path" } else { "path" };
         self.check_spelling(key, at);
         self.refuse_other_keys(
             map,
@@ -150,10 +171,19 @@ impl Checker<'_> {
         owner: &str,
         at: &At,
     ) {
-        for (key, _) in map.iter().filter(|(key, _)| !known(key)) {
+        for (key, value) in map.iter().filter(|(key, _)| !known(key)) {
+            if value.is_null() {
+                self.unused_member(&at.key(key));
+                continue;
+            }
             let reason = || format!("{owner} has no property `{}`", quotable(key));
             self.report(Severity::Warning, &at.key(key), reason);
         }
+    }
+
+    /// A member that is null, and so loses nothing by being left out.
+    pub(super) fn unused_member(&mut self, at: &At) {
+        self.report(Severity::Warning, at, || "leave this out instead of writing null".into());
     }
 
     /// Any JSON, in which bindings and calls are still resolved.

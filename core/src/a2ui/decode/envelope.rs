@@ -24,8 +24,11 @@ impl Envelope {
         problems: &mut Problems,
     ) -> Result<Self, Problem> {
         let Value::Map(mut map) = message else { return Err(invalid(ACCEPTED_SHAPES)) };
-        let mut present = MESSAGE_KEYS.iter().filter(|(key, ..)| map.get(key).is_some());
-        let Some(&(key, first, last)) = present.next() else { return Err(not_a2ui(&map)) };
+        let mut present = MESSAGE_KEYS.iter().filter(|(key, ..)| map.given(key).is_some());
+        let null = || MESSAGE_KEYS.iter().find(|(key, ..)| map.get(key).is_some());
+        let Some(&(key, first, last)) = present.next().or_else(null) else {
+            return Err(not_a2ui(&map));
+        };
         if let Some((second, ..)) = present.next() {
             let reason =
                 format!("one message holds both `{key}` and `{second}`; send two messages");
@@ -99,6 +102,6 @@ fn not_a2ui(map: &Map) -> Problem {
 /// The version of a `createSurface` that states none.
 fn implied_version(body: &Map) -> Version {
     let catalog = body.get("catalogId").and_then(Value::as_str).unwrap_or_default();
-    let inline = body.get("components").or(body.get("dataModel")).is_some();
+    let inline = body.given("components").or(body.given("dataModel")).is_some();
     if inline || catalog.contains("v1_0") { Version::V1 } else { Version::V09 }
 }

@@ -122,7 +122,10 @@ impl<'a> Decoder<'a> {
 
     fn surface_id(&self, checker: &mut Checker, key: &str, body: &Map, at: &At) -> Str {
         let optional = matches!(key, "callRendererFunction" | "agentFunctionResponse");
-        if body.get("surfaceId").is_some() || !(optional || checker.version == Version::V08) {
+        // `{"deleteSurface":{"id":"other"}}` must not delete the surface that it does not name.
+        let guessable =
+            checker.version == Version::V08 && (key != "deleteSurface" || body.len() == 0);
+        if body.get("surfaceId").is_some() || !(optional || guessable) {
             return checker.text_member(body, "surfaceId", key, at).unwrap_or_default();
         }
         if optional {

@@ -70,10 +70,10 @@ impl Checker<'_> {
             }
             "createSurface" => {
                 let header = self.header(body, "theme", &members, at);
-                let list = take(body, "components");
+                let list = self.optional(body, "components", at);
                 let components =
                     list.map(|list| self.components(list, origin, &at.key("components")));
-                let data = take(body, "dataModel");
+                let data = self.optional(body, "dataModel", at);
                 if let Some(data) = data.as_ref().filter(|data| data.as_map().is_none()) {
                     let reason = || format!("expected an object, found {}", data.kind());
                     self.report(Severity::Error, &at.key("dataModel"), reason);
@@ -92,6 +92,14 @@ impl Checker<'_> {
             }
             _ => Operation::Delete,
         })
+    }
+
+    fn optional(&mut self, body: &mut Map, name: &str, at: &At) -> Option<Value> {
+        let value = take(body, name)?;
+        if value.is_null() {
+            self.unused_member(&at.key(name));
+        }
+        Some(value).filter(|value| !value.is_null())
     }
 
     fn needed(&mut self, body: &mut Map, name: &str, owner: &str, at: &At) -> Option<Value> {

@@ -40,7 +40,7 @@ impl Checker<'_> {
     pub(super) fn children(&mut self, value: &Value, at: &At) -> Option<Expr> {
         let wrapped = value
             .as_map()
-            .and_then(|map| map.iter().find(|(key, _)| key == "explicitList" || key == "template"));
+            .and_then(|map| map.chosen(|key| key == "explicitList" || key == "template"));
         let old =
             r#"{"explicitList":["id"]} or {"template":{"componentId":"id","dataBinding":"/rows"}}"#;
         self.check_form(
@@ -90,7 +90,7 @@ impl Checker<'_> {
 
     pub(super) fn action(&mut self, map: &Map, at: &At) -> Option<Expr> {
         let (old, new) = (r#"{"name":"…"}"#, r#"{"event":{"name":"…"}}"#);
-        let wrapped = map.iter().find(|(key, _)| key == "event" || key == "functionCall");
+        let wrapped = map.chosen(|key| key == "event" || key == "functionCall");
         self.check_form(wrapped.is_none(), old, new, at);
         let action = match wrapped {
             None => self.event(map, at)?,

@@ -194,3 +194,19 @@ fn a_v08_first_value_seeds_the_data_once() {
     screen.push(&again("second"));
     assert_eq!(screen.props("TextField")["value"], "second");
 }
+
+#[test]
+fn a_large_map_keeps_its_order_and_its_keys_through_deletes_and_their_undoing() {
+    let entries = |numbers: &mut dyn Iterator<Item = usize>| {
+        Value::Object(numbers.map(|n| (format!("k{n:03}"), n.into())).collect())
+    };
+    let mut engine = engine_with(&surface(json!([text("root", "")]), entries(&mut (0..100))));
+    let deleted = [0, 98, 50, 1, 96];
+    let deletes = deleted.map(|n| write(&format!("/k{n:03}"), json!(null))).join("\n");
+    engine.check(&deletes, Mode::Lenient).unwrap();
+    assert_eq!(engine.data("s").unwrap(), entries(&mut (0..100)).to_string());
+    let kept = || (0..100).filter(|n| !deleted.contains(n));
+    let rewrites: String = kept().map(|n| write(&format!("/k{n:03}"), n.into())).collect();
+    engine.push(&(deletes + &rewrites), Mode::Lenient).unwrap();
+    assert_eq!(engine.data("s").unwrap(), entries(&mut kept()).to_string());
+}

@@ -284,3 +284,56 @@ fn data_that_cannot_be_shown_is_never_dropped_in_silence() {
         assert_eq!(screen.engine.take_faults()[0].reason, warning.reason);
     }
 }
+
+#[test]
+fn alternatives_that_are_written_as_null_are_passed_over() {
+    let text = |id: &str, value: Value| json!({"id": id, "component": {"Image": null, "Text": {"text": value}}});
+    let rows =
+        json!({"explicitList": null, "template": {"componentId": "row", "dataBinding": "/rows"}});
+    let components = json!([
+        {"id": "root", "component": {"Column": {"children": {"explicitList": ["a", "b", "list"], "template": null}}}},
+        {"id": "list", "component": {"List": {"children": rows}}},
+        text("a", json!({"literalString": "A", "path": null})),
+        text("b", json!({"literalString": null, "path": "/n"})),
+        text("row", json!({"literalNumber": null, "literalString": "R"})),
+    ]);
+    let contents = json!([
+        {"key": "n", "valueBoolean": null, "valueNumber": 5},
+        {"key": "rows", "valueBoolean": null, "valueMap": [{"key": "x", "valueString": ""}]},
+    ]);
+    let begin =
+        json!({"beginRendering": {"surfaceId": "s", "root": "root"}, "deleteSurface": null});
+    let write = json!({"dataModelUpdate": {"surfaceId": "s", "contents": contents}});
+    let update = json!({"surfaceUpdate": {"surfaceId": "s", "components": components}});
+    let input = format!("{begin}\n{write}\n{update}");
+    assert_eq!(Screen::showing(&input).texts(), ["A", "5", "R"]);
+    assert!(Engine::default().push(&input, Mode::Strict).is_err());
+
+    let action =
+        json!({"event": null, "functionCall": call("openUrl", json!({"url": "https://a.org/"}))});
+    let mut screen = Screen::showing(&surface(json!([button("root", action)]), json!(null)));
+    screen.tap(screen.key("Button"));
+    assert_eq!(screen.events(), ["https://a.org/"]);
+}
+
+#[test]
+fn a_delete_that_misnames_its_id_deletes_nothing() {
+    let mut engine = engine_with(&surface(json!([text("root", "")]), json!({})));
+    let refused = errors(engine.push(r#"{"deleteSurface":{"id":"other"}}"#, Mode::Lenient));
+    assert!(refused[0].reason.contains("needs `surfaceId`"));
+    assert_eq!(engine.surface_ids(), ["s"]);
+}
+
+#[test]
+fn a_placeholder_outside_format_string_gets_a_warning() {
+    let warnings = |value: Value| warnings(&surface(json!([text("root", value)]), json!({})));
+    assert!(warnings(json!("Hi ${/name}"))[0].reason.contains("formatString"));
+    assert_eq!(warnings(call("formatString", json!({"value": "Hi ${/name}"}))), []);
+}
+
+#[test]
+fn an_error_names_the_members_of_the_object_that_it_expected() {
+    let picker = json!({"id": "root", "component": "ChoicePicker", "value": [], "options": ["a"]});
+    let error = refusal(&surface(json!([picker]), json!({})));
+    assert_eq!(error.reason, "expected an object with `label` and `value`, found a string");
+}

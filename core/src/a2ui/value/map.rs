@@ -7,6 +7,8 @@ use foldhash::HashMap;
 use super::{Str, Value};
 
 const SEARCHED_ENTRIES: usize = 16;
+/// About how many entries of a hash table can be walked in the time that one takes to find.
+const STEPS_PER_LOOKUP: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::a2ui) struct Map {
@@ -53,6 +55,19 @@ impl Map {
         self.position(key).map(|position| &self.entries[position].1)
     }
 
+    /// The first of the members that are `wanted`, passing over those that are null if it can.
+    /// Writers that work from a schema put null in each alternative that they do not use.
+    pub(in crate::a2ui) fn chosen(&self, wanted: impl Fn(&str) -> bool) -> Option<&(Str, Value)> {
+        let mut candidates = self.iter().filter(|(key, _)| wanted(key));
+        let first = candidates.next()?;
+        std::iter::once(first).chain(candidates).find(|(_, value)| !value.is_null()).or(Some(first))
+    }
+
+    /// A member that is there and not null.
+    pub(in crate::a2ui) fn given(&self, key: &str) -> Option<&Value> {
+        self.get(key).filter(|value| !value.is_null())
+    }
+
     pub(in crate::a2ui) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
         self.position(key).map(|position| &mut self.entries[position].1)
     }
@@ -67,8 +82,15 @@ impl Map {
 
     /// Adds a key that the map does not hold.
     pub(in crate::a2ui) fn insert_at(&mut self, position: usize, key: Str, value: Value) {
+        self.shift_positions(position, 1);
+        if let Some(positions) = &mut self.positions {
+            positions.insert(key.clone(), position);
+        }
         self.entries.insert(position, (key, value));
-        self.renumber_from(position);
+        if self.positions.is_none() && self.len() > SEARCHED_ENTRIES {
+            let keys = self.entries.iter().map(|(key, _)| key.clone());
+            self.positions = Some(Box::new(keys.zip(0..).collect()));
+        }
     }
 
     pub(in crate::a2ui) fn remove(&mut self, key: &str) -> Option<(usize, Value)> {
@@ -77,17 +99,20 @@ impl Map {
         if let Some(positions) = &mut self.positions {
             positions.remove(key);
         }
-        self.renumber_from(position);
+        self.shift_positions(position, -1);
         Some((position, value))
     }
 
-    fn renumber_from(&mut self, first: usize) {
-        if self.positions.is_none() && self.len() <= SEARCHED_ENTRIES {
-            return;
+    /// Moves the recorded positions of the entries from `first` on.
+    fn shift_positions(&mut self, first: usize, by: isize) {
+        let Some(positions) = &mut self.positions else { return };
+        let shift = |position: &mut usize| *position = position.wrapping_add_signed(by);
+        let moved = &self.entries[first..];
+        if moved.len() * STEPS_PER_LOOKUP < positions.len() {
+            moved.iter().for_each(|(key, _)| positions.get_mut(key).into_iter().for_each(shift));
+        } else {
+            positions.values_mut().filter(|position| **position >= first).for_each(shift);
         }
-        let first = if self.positions.is_some() { first } else { 0 };
-        let keys = self.entries[first..].iter().map(|(key, _)| key.clone());
-        self.positions.get_or_insert_default().extend(keys.zip(first..));
     }
 }
 
