@@ -226,6 +226,9 @@ impl Engine {
             self.reported.retain(|(id, _)| id != surface);
             self.cancel_calls(surface);
         }
+        for touched in transaction.touched.iter().filter(|touched| touched.has_components) {
+            self.model.surfaces.get_mut(&touched.id).into_iter().for_each(Surface::drop_overruled);
+        }
         if !self.pages.is_empty() {
             transaction.each_change(|change| self.mark(&change));
         }

@@ -9,7 +9,7 @@ use super::decode::{Decoder, Message, Operation};
 use super::engine::Engine;
 use super::framing::{Found, Scanner};
 use super::limits;
-use super::model::{Finding, Header, Model, Origin, Transaction};
+use super::model::{Finding, Header, Model, Origin, Touched, Transaction};
 use super::pointer::Path;
 use super::problem::{At, Problem, Problems, Severity, code, fault_in, quotable};
 use super::report::{Diagnostic, Error, Mode, Report};
@@ -186,7 +186,9 @@ impl Intake {
         let accepted = problems.errors.is_empty() && !spoiled;
         self.report.messages += u32::from(accepted);
         self.note_all(&span, problems, &surface, version);
-        if accepted {
+        if key == "deleteSurface" {
+            self.latest.remove(&surface);
+        } else if accepted {
             self.latest.insert(surface, span);
         }
         accepted
@@ -242,6 +244,11 @@ impl Intake {
             Operation::Components(components) => {
                 transaction.set_components(model, id, components)?
             }
+            Operation::Write { .. } if transaction.written_bytes > limits::DATA_BYTES => {
+                let most = limits::DATA_BYTES >> 20;
+                let reason = format!("the data that one push writes may take at most {most} MiB");
+                return Err(Problem::error(code::LIMIT, reason));
+            }
             Operation::Write { path, value } => transaction.write(model, id, &path, value)?,
             Operation::Delete => transaction.delete(model, id),
             Operation::Call { id: call_id, call } => {
@@ -259,16 +266,19 @@ impl Intake {
             return self.note(0..0, Problem::error(code::PARSE, reason));
         }
         let orphans_of = (self.mode == Mode::Strict).then_some(self.input);
-        for (surface, finding) in transaction.audit(model, false, orphans_of) {
+        let hidden = transaction.touched.iter().filter_map(|Touched { id, .. }| {
+            let why = model.surface(id)?.why_hidden()?;
+            let reason = format!("nothing is shown yet for surface `{}`: {why}", quotable(id));
+            let problem = Problem::new(Severity::Advice, code::INTEGRITY, reason);
+            Some((id.clone(), Finding { problem, component: None }))
+        });
+        let mut findings: Vec<_> = hidden.collect();
+        findings.extend(transaction.audit(model, false, orphans_of));
+        // What is missing from the screen matters more than one more misspelt property.
+        let room = findings.len().min(limits::DIAGNOSTICS / 2);
+        self.report.warnings.truncate(limits::DIAGNOSTICS - room);
+        for (surface, finding) in findings {
             self.note_finding(model, &surface, finding);
-        }
-        for touched in &transaction.touched {
-            if let Some(why) = model.surface(&touched.id).and_then(|surface| surface.why_hidden()) {
-                let reason =
-                    format!("nothing is shown yet for surface `{}`: {why}", quotable(&touched.id));
-                let problem = Problem::new(Severity::Advice, code::INTEGRITY, reason);
-                self.note_finding(model, &touched.id, Finding { problem, component: None });
-            }
         }
     }
 

@@ -19,7 +19,7 @@ pub(super) const LIST_INDEX: usize = 10_000;
 pub(super) const SURFACES: usize = 256;
 /// Components in one surface.
 pub(super) const COMPONENTS: usize = 200_000;
-/// Memory held by one surface's data model.
+/// Memory held by one surface's data model, and by all that one push writes.
 pub(super) const DATA_BYTES: usize = 256 << 20;
 /// Nodes of one surface on a page, after shared children and templates are expanded.
 pub(super) const VIEW_NODES: usize = 250_000;

@@ -176,8 +176,12 @@ fn save_surface(id: &Str, surface: &Surface) -> SavedSurface {
         list: run.iter().map(|component| without_secret(component)).collect(),
     });
     let data = surface.data.root();
-    let local =
-        surface.local.iter().filter(|(_, local)| !local.secret).filter_map(|(key, local)| {
+    let is_obscured = |id: &str| surface.component(id).is_some_and(|field| field.is_obscured());
+    let local = surface
+        .local
+        .iter()
+        .filter(|(key, local)| !local.secret && !is_obscured(&key.component))
+        .filter_map(|(key, local)| {
             let (LocalKey { component, prop, .. }, Local { value, replaces, .. }) =
                 (key.clone(), local.clone());
             Some(SavedLocal {
@@ -212,10 +216,10 @@ fn without_secret(component: &Component) -> Value {
     let places = literals
         .into_iter()
         .flat_map(|place| [Str::new(place), Str::new("/component/TextField") + place]);
-    let is_text = |place: &Str| {
+    let is_literal = |place: &Str| {
         super::pointer::lookup(&component.source, place)
-            .is_some_and(|value| value.as_str().is_some())
+            .is_some_and(|value| value.as_map().is_none())
     };
-    let patterns = places.filter(is_text).collect();
+    let patterns = places.filter(is_literal).collect();
     Secrets { patterns }.redact("", &component.source, "")
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::decode::Operation;
 use super::engine::Engine;
@@ -151,14 +151,9 @@ impl Engine {
             Operation::Create { header, components, data } => {
                 if self.model.surface(&id).is_none() && self.model.surfaces.len() < limits::SURFACES
                 {
-                    let draft = Draft {
-                        owner: owner.clone(),
-                        components: Default::default(),
-                        edits: Some(IndexMap::new()),
-                    };
                     let mut surface = Surface::new(header);
                     data.into_iter().for_each(|data| _ = surface.data.set("", data, true));
-                    surface.draft = Some(draft);
+                    surface.draft = Some(Draft::new(owner.clone(), true));
                     self.model.surfaces.insert(id.clone(), surface);
                 }
                 (components, true)
@@ -167,11 +162,7 @@ impl Engine {
         };
         let surface =
             self.model.surfaces.get_mut(&id).filter(|surface| surface.is_draft() == creates)?;
-        let draft = surface.draft.get_or_insert_with(|| Draft {
-            owner: owner.clone(),
-            components: Default::default(),
-            edits: None,
-        });
+        let draft = surface.draft.get_or_insert_with(|| Draft::new(owner.clone(), false));
         if !draft.owner.ptr_eq(&owner) {
             return None;
         }

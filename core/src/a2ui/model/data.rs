@@ -16,8 +16,21 @@ pub(in crate::a2ui) struct Data {
 pub(in crate::a2ui) struct Written {
     /// The highest place that changed.
     pub place: Str,
+    /// Memory taken by what was written, with its new parents and padding.
+    pub bytes: usize,
     before: Before,
     bytes_before: usize,
+}
+
+impl Written {
+    /// Whether a path that led to a value may now lead to none.
+    pub(in crate::a2ui) fn removed_values(&self) -> bool {
+        match &self.before {
+            Before::Value(old) => old.row_count() > 0,
+            Before::KeyAt(..) => true,
+            Before::NoKey | Before::ListLength(_) => false,
+        }
+    }
 }
 
 enum Before {
@@ -63,6 +76,7 @@ impl Data {
                 Err(format!("a surface's data may take at most {} MiB", limits::DATA_BYTES >> 20))
             }
         };
+        let mut freed = 0;
         let before = match (&mut *held, rest) {
             (Value::Map(map), [key, further @ ..]) => {
                 let value = wrap(further, value, numbers_make_lists)?;
@@ -110,11 +124,13 @@ impl Data {
                 let (old_bytes, new_bytes) = (old.bytes(), value.bytes());
                 fits(new_bytes.saturating_sub(old_bytes))?;
                 self.bytes = (bytes_before + new_bytes).saturating_sub(old_bytes);
+                freed = old_bytes;
                 rows::inherit_identities(old, &mut value);
                 Before::Value(std::mem::replace(old, value))
             }
         };
-        Ok(Written { place: reached, before, bytes_before })
+        let bytes = (self.bytes + freed).saturating_sub(bytes_before);
+        Ok(Written { place: reached, bytes, before, bytes_before })
     }
 
     /// A list keeps its length, with null in the item's place, so that other paths stay right.
@@ -130,7 +146,12 @@ impl Data {
         let (position, value) = map.remove(&key)?;
         let bytes_before = self.bytes;
         self.bytes = bytes_before.saturating_sub(key.len() + value.bytes());
-        Some(Written { place: place.into(), before: Before::KeyAt(position, value), bytes_before })
+        Some(Written {
+            place: place.into(),
+            bytes: 0,
+            before: Before::KeyAt(position, value),
+            bytes_before,
+        })
     }
 
     /// Undoes the latest write.

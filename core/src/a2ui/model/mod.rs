@@ -108,8 +108,16 @@ pub(super) struct Draft {
     /// Dead once the stream is dropped.
     pub owner: Weak<()>,
     pub components: HashMap<Str, Arc<Component>>,
-    /// Present if that message also creates the surface: what the user has entered since.
-    pub edits: Option<IndexMap<Str, Value>>,
+    /// Whether that message also creates the surface.
+    creates: bool,
+    /// What the user has entered since.
+    edits: IndexMap<Str, Value>,
+}
+
+impl Draft {
+    pub(super) fn new(owner: Weak<()>, creates: bool) -> Self {
+        Self { owner, components: HashMap::default(), creates, edits: IndexMap::new() }
+    }
 }
 
 /// What passes from a drafted surface to the real one.
@@ -150,8 +158,8 @@ impl Model {
             };
             let components = draft.components.into_keys();
             changes.extend(components.map(|component| Change::Component(id.clone(), component)));
-            changes.extend(draft.edits.is_some().then(|| Change::Surface(id.clone())));
-            draft.edits.is_none()
+            changes.extend(draft.creates.then(|| Change::Surface(id.clone())));
+            !draft.creates
         });
         changes
     }
@@ -170,7 +178,7 @@ impl Surface {
 
     /// Whether the message that creates it is still arriving.
     pub(super) fn is_draft(&self) -> bool {
-        self.draft.as_ref().is_some_and(|draft| draft.edits.is_some())
+        self.draft.as_ref().is_some_and(|draft| draft.creates)
     }
 
     pub(super) fn why_hidden(&self) -> Option<String> {
@@ -203,9 +211,21 @@ impl Surface {
         top.cloned()
     }
 
+    /// Drops the user's values that the agent has overruled, so that they do not come back when it
+    /// sends its first value again.
+    pub(super) fn drop_overruled(&mut self) {
+        self.local.retain(|key, local| {
+            let drafted =
+                self.draft.as_ref().and_then(|draft| draft.components.get(&key.component));
+            let component = drafted.or_else(|| self.components.get(&key.component));
+            let stated = component.and_then(|component| component.prop(&key.prop)?.literal());
+            stated.is_none_or(|stated| *stated == local.replaces)
+        });
+    }
+
     /// What the user has entered into a draft.
     pub(super) fn entered(&self) -> Entered {
-        let edits = self.draft.as_ref().and_then(|draft| draft.edits.clone()).unwrap_or_default();
+        let edits = self.draft.as_ref().map(|draft| draft.edits.clone()).unwrap_or_default();
         Entered { edits, local: self.local.clone(), typed_secrets: self.typed_secrets.clone() }
     }
 
@@ -216,8 +236,8 @@ impl Surface {
 
     /// Writes what the user entered. Returns the place that changed.
     pub(super) fn enter(&mut self, place: &str, value: Value) -> Result<Str, String> {
-        if let Some(edits) = self.draft.as_mut().and_then(|draft| draft.edits.as_mut()) {
-            edits.insert(place.into(), value.clone());
+        if let Some(draft) = &mut self.draft {
+            draft.edits.insert(place.into(), value.clone());
         }
         Ok(self.data.set(place, value, self.header.version != Version::V08)?.place)
     }

@@ -95,7 +95,8 @@ impl Scope {
 
 /// Gives the rows of each list in `new` the ids of the rows of `old` that they continue.
 pub(super) fn inherit_identities(old: &Value, new: &mut Value) {
-    match (old, new) {
+    match (old.structure(), new) {
+        (old, Value::Embedded(new)) => inherit_identities(old, &mut new.1),
         (Value::Map(old), Value::Map(new)) => {
             for (key, old) in old.iter().filter(|(_, old)| old.row_count() > 0) {
                 new.get_mut(key).into_iter().for_each(|new| inherit_identities(old, new));

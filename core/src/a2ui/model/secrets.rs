@@ -19,9 +19,16 @@ pub(in crate::a2ui) struct Secrets {
 }
 
 impl Component {
+    /// A near miss for `obscured` gets a warning, and must still not show a password.
+    pub(in crate::a2ui) fn obscures(variant: &str) -> bool {
+        ["obscured", "obscure", "password", "secure", "secret", "masked"]
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(variant))
+    }
+
     /// A field whose variant is bound may be obscured at any time.
     pub(in crate::a2ui) fn is_obscured(&self) -> bool {
-        let obscures = |variant: &Expr| variant.literal_str().is_none_or(|name| name == "obscured");
+        let obscures = |variant: &Expr| variant.literal_str().is_none_or(Self::obscures);
         self.kind.widget == Widget::TextField && self.prop("variant").is_some_and(obscures)
     }
 }

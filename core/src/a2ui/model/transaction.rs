@@ -25,6 +25,8 @@ enum Undo {
 #[derive(Default)]
 pub(in crate::a2ui) struct Touched {
     pub id: Str,
+    /// Whether components were sent.
+    pub has_components: bool,
     /// Whether a component's children changed, or a component came that was not there.
     reshaped: bool,
     /// Whether a write could have added rows.
@@ -33,7 +35,7 @@ pub(in crate::a2ui) struct Touched {
 
 impl Touched {
     pub(in crate::a2ui) fn reshaped(id: Str) -> Self {
-        Self { id, reshaped: true, grown: false }
+        Self { id, reshaped: true, ..Self::default() }
     }
 }
 
@@ -41,6 +43,8 @@ impl Touched {
 pub(in crate::a2ui) struct Transaction {
     journal: Vec<(Str, Undo)>,
     pub touched: Vec<Touched>,
+    /// Memory taken by all that was written, which the journal holds even once it is replaced.
+    pub written_bytes: usize,
 }
 
 impl Transaction {
@@ -131,7 +135,9 @@ impl Transaction {
         }
         let too_many = surface.components.len() > limits::COMPONENTS;
         self.journal.push((id.into(), Undo::Components(replaced)));
-        self.touch(id).reshaped |= reshaped;
+        let touched = self.touch(id);
+        touched.has_components = true;
+        touched.reshaped |= reshaped;
         self.seed(id, surface, seeds);
         if too_many {
             let reason = format!("a surface may have at most {} components", limits::COMPONENTS);
@@ -161,8 +167,14 @@ impl Transaction {
             }
             None => surface.data.remove(&place),
         };
-        self.journal.extend(written.map(|written| (id.into(), Undo::Data(written))));
         self.touch(id).grown |= holds_rows;
+        let Some(written) = written else { return Ok(()) };
+        let removed_values = written.removed_values();
+        self.written_bytes += written.bytes;
+        self.journal.push((id.into(), Undo::Data(written)));
+        if !removed_values {
+            return Ok(());
+        }
         let seeding = surface.seeding.iter().filter_map(|id| surface.components.get(id));
         let wiped =
             |(path, _): &&(Path, Value)| path.resolve("", surface.data.root(), |_| {}).1.is_none();
@@ -171,10 +183,14 @@ impl Transaction {
         Ok(())
     }
 
-    /// A first value that has no room, because its parent is a scalar, is left out.
+    /// A first value is left out if its parent is a scalar, or the user was quicker.
     fn seed(&mut self, id: &str, surface: &mut Surface, seeds: Vec<(Path, Value)>) {
         for (path, value) in seeds {
-            let written = surface.data.set(&path.place_in(surface.data.root()), value, false);
+            let place = path.place_in(surface.data.root());
+            if surface.draft.as_ref().is_some_and(|draft| draft.edits.contains_key(&place)) {
+                continue;
+            }
+            let written = surface.data.set(&place, value, false);
             self.journal.extend(written.map(|written| (id.into(), Undo::Data(written))));
         }
     }
@@ -194,7 +210,9 @@ impl Transaction {
             let found = if cheaply
                 && surface.components.len() > ALWAYS_CHECKED_COMPONENTS + 8 * changed().count()
             {
-                let tops = changed().filter_map(|id| surface.components.get(id));
+                let tops = changed()
+                    .filter(|_| touched.reshaped)
+                    .filter_map(|id| surface.components.get(id));
                 Topology::of(surface).check_below(tops).err().into_iter().collect()
             } else {
                 audit_surface(surface, touched, orphans_of).unwrap_or_else(|error| vec![error])
@@ -256,7 +274,7 @@ impl Transaction {
 
     /// A transaction that has every one of these surfaces audited, and nothing to undo.
     pub(in crate::a2ui) fn reviewing(surfaces: impl IntoIterator<Item = Touched>) -> Self {
-        Self { journal: Vec::new(), touched: surfaces.into_iter().collect() }
+        Self { touched: surfaces.into_iter().collect(), ..Self::default() }
     }
 }
 

@@ -133,6 +133,8 @@ impl Engine {
                 Err(reason) => fault = Some(fault_in(&target.component.id, &reason)),
             }
         }
+        // A password that is shown and then edited is still one.
+        let secret = secret || surface.local.get(&key).is_some_and(|before| before.secret);
         surface.local.insert(key, Local { value, replaces, secret });
         self.mark(&Change::Component(id.clone(), target.component.id.clone()));
         fault.map(|fault| self.report_fault(id, fault))

@@ -180,3 +180,13 @@ fn accessibility_attributes_are_resolved() {
         json!({"label": "A", "live": "polite", "hidden": true})
     );
 }
+
+#[test]
+fn text_that_the_agent_has_overruled_does_not_come_back() {
+    let mut screen = Screen::showing(&surface(json!([field("root", json!(""))]), json!({})));
+    screen.enter(screen.key("TextField"), "typed");
+    for (sent, shown) in [("", "typed"), ("sent", "sent"), ("", "")] {
+        screen.push(&update(json!([field("root", json!(sent))])));
+        assert_eq!(screen.props("TextField")["value"], shown);
+    }
+}

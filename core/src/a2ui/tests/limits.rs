@@ -143,3 +143,20 @@ fn a_report_has_at_most_a_hundred_warnings() {
         (0..500).map(|n| json!({"id": n.to_string(), "component": "Divider", "nope": 1}));
     assert_eq!(warnings(&surface(components.collect(), json!({}))).len(), 100);
 }
+
+#[test]
+fn small_writes_that_pad_lists_cannot_fill_the_memory() {
+    let padded = write(&format!("/a{}", "/10000".repeat(30)), json!(1));
+    let rounds = format!("{padded}\n{}\n", write("/a", json!(null))).repeat(1000);
+    let mut engine = engine_with(&surface(json!([text("root", "")]), json!({})));
+    assert!(errors(engine.push(&rounds, Mode::Lenient))[0].reason.contains("one push writes"));
+    assert_eq!(data_of(&engine), json!({}));
+}
+
+#[test]
+fn a_full_report_still_says_why_nothing_is_shown() {
+    let sloppy = (0..200).map(|n| json!({"id": n.to_string(), "component": "Divider", "x": 1}));
+    let warnings = warnings(&surface(sloppy.collect(), json!({})));
+    assert_eq!(warnings.len(), 100);
+    assert!(warnings[99].reason.contains("nothing is shown"));
+}

@@ -106,3 +106,18 @@ fn a_new_row_does_not_inherit_the_state_of_a_deleted_one() {
     screen.push(&write("/rows/1", json!({"id": 3})));
     assert_eq!(screen.values("TextField", "value"), ["", "", "", ""]);
 }
+
+#[test]
+fn rows_sent_as_json_text_keep_their_nodes_too() {
+    let rows = |json: &str| json!([{"key": "rows", "valueString": json}]);
+    let template = json!({"template": {"componentId": "row", "dataBinding": "/rows"}});
+    let components = json!([
+        {"id": "root", "component": {"List": {"children": template}}},
+        {"id": "row", "component": {"Text": {"text": {"path": "id"}}}},
+    ]);
+    let mut screen = Screen::showing(&surface_v08(components, rows(r#"[{"id":"b"}]"#)));
+    let key = screen.key("Text");
+    let contents = rows(r#"[{"id":"a"},{"id":"b"}]"#);
+    screen.push(&json!({"dataModelUpdate": {"surfaceId": "s", "contents": contents}}).to_string());
+    assert_eq!((screen.texts(), screen.keys("Text")[1]), (vec![json!("a"), json!("b")], key));
+}

@@ -104,3 +104,27 @@ fn what_cannot_be_restored_changes_nothing_and_says_why() {
     }
     app_engine().restore(&app.save()).unwrap();
 }
+
+#[test]
+fn a_password_leaks_by_no_side_door() {
+    let assert_hidden = |engine: &Engine| {
+        let all = engine.save() + &engine.outline(None).unwrap() + &engine.view_json().unwrap();
+        assert!(!all.contains("7391"), "{all}");
+    };
+    let (plain, obscured) = (field("root", json!("")), password("root", json!("")));
+    let mut misnamed = password("root", bind("/pin"));
+    misnamed["variant"] = "password".into();
+    let mut checked = password("root", bind("/pin"));
+    let message = call("formatString", json!({"value": "${/pin} is too short"}));
+    checked["@checks"] = json!([{"condition": bind("/long"), "message": message}]);
+    for (first, then) in
+        [(&plain, &obscured), (&obscured, &plain), (&misnamed, &misnamed), (&checked, &checked)]
+    {
+        let mut screen = Screen::showing(&surface(json!([first]), json!({})));
+        screen.enter(screen.key("TextField"), "7391");
+        screen.push(&update(json!([then])));
+        assert_hidden(&screen.engine);
+        assert_eq!(screen.props("TextField")["variant"] == "obscured", then != &plain);
+    }
+    assert_hidden(&engine_with(&surface(json!([password("root", json!(7391))]), json!({}))));
+}

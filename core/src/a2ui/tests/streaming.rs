@@ -142,3 +142,32 @@ fn a_strict_stream_drops_each_message_with_a_trailing_comma() {
         feed(&mut screen, &mut stream, &format!("{sloppy}\n{}\n{sloppy}", write("/b", json!(2))));
     assert_eq!((report.errors.len(), data_of(&screen.engine)), (2, json!({"b": 2})));
 }
+
+#[test]
+fn indented_and_tagged_messages_after_a_broken_one_are_applied() {
+    let broken = format!("{OPEN_UPDATE}{{'id':'a'}},\n    {}]}}}}", text("b", "B"));
+    let (first, second) = (write("/a", json!(1)), write("/b", json!(2)));
+    for input in [
+        format!("[\n  {broken},\n  {first},\n  {second}\n]"),
+        format!(
+            "<a2ui-json>{broken}</a2ui-json>\nAgain: <a2ui-json>[{first},{second}]</a2ui-json>"
+        ),
+    ] {
+        let (mut screen, mut stream) = (waiting_for_two(), Stream::new(Mode::Lenient));
+        let report = feed(&mut screen, &mut stream, &input);
+        assert_eq!((report.errors.len(), data_of(&screen.engine)), (1, json!({"a": 1, "b": 2})));
+    }
+}
+
+#[test]
+fn a_first_value_does_not_replace_what_was_typed_while_its_message_arrived() {
+    let (mut screen, mut stream) = (Screen::of(Engine::default()), Stream::new(Mode::Lenient));
+    let value = json!({"path": "/name", "literalString": "first"});
+    let field = json!({"id": "root", "component": {"TextField": {"text": value}}});
+    let begin = r#"{"beginRendering":{"surfaceId":"s","root":"root"}}"#;
+    let start = format!(r#"{begin}{{"surfaceUpdate":{{"surfaceId":"s","components":[{field}"#);
+    feed(&mut screen, &mut stream, &start);
+    screen.enter(screen.key("TextField"), "typed");
+    feed(&mut screen, &mut stream, "]}}");
+    assert_eq!(data_of(&screen.engine), json!({"name": "typed"}));
+}

@@ -233,12 +233,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn checks(&mut self) {
-        // A check on a masked password would give the wrong state.
-        let secrets = self.eval.secrets.take();
         let rules = self.component.prop("@checks").map_or(&[][..], Expr::items);
         let mut problems: Vec<_> = rules.iter().filter_map(|rule| self.failure(rule)).collect();
-        problems.extend(self.pattern_failure());
-        self.eval.secrets = secrets;
+        problems.extend(self.unmasked(Self::pattern_failure));
         let blocks = problems.iter().any(|problem| problem.get_str("severity") == Some("error"));
         self.flag(
             "disabled",
@@ -249,10 +246,18 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// A check on a masked password would give the wrong state.
+    fn unmasked<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let secrets = self.eval.secrets.take();
+        let outcome = check(self);
+        self.eval.secrets = secrets;
+        outcome
+    }
+
     /// A check that cannot be evaluated, or not yet, fails.
     fn failure(&mut self, rule: &'a Expr) -> Option<Value> {
         let condition = member(rule.members(), "condition")?;
-        let result = match self.eval.evaluate(condition) {
+        let result = match self.unmasked(|resolver| resolver.eval.evaluate(condition)) {
             Ok(result) if result.to_bool() => return None,
             Ok(result) => result,
             Err(Stop::Waiting) => return Some(problem("", "error")),

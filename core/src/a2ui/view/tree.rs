@@ -27,6 +27,8 @@ pub(in crate::a2ui) struct Node {
     /// The surface's own node has none.
     parent: Option<Key>,
     depth: usize,
+    /// Its position among its component's instances.
+    slot: usize,
     kind: &'static str,
     /// As JSON, which is both what is compared and what is sent.
     props: Vec<u8>,
@@ -137,9 +139,13 @@ impl Tree {
         let Some(above) = self.nodes.get_mut(&parent) else { return };
         above.children[position] = key;
         let depth = above.depth + 1;
-        self.instances.entry(component.clone()).or_default().push(key);
-        self.nodes
-            .insert(key, Node { component, scope, parent: Some(parent), depth, ..Node::default() });
+        let instances = self.instances.entry(component.clone()).or_default();
+        let slot = instances.len();
+        instances.push(key);
+        self.nodes.insert(
+            key,
+            Node { component, scope, parent: Some(parent), depth, slot, ..Node::default() },
+        );
         self.refresh(key, pass);
     }
 
@@ -240,10 +246,10 @@ impl Tree {
         self.readers.replace(key, &mut node.reads, Vec::new());
         self.row_counters.replace(key, &mut node.lists, Vec::new());
         if let Some(instances) = self.instances.get_mut(&node.component) {
-            instances
-                .iter()
-                .rposition(|held| *held == key)
-                .map(|position| instances.swap_remove(position));
+            instances.swap_remove(node.slot);
+            if let Some(moved) = instances.get(node.slot).and_then(|key| self.nodes.get_mut(key)) {
+                moved.slot = node.slot;
+            }
             if instances.is_empty() {
                 self.instances.remove(&node.component);
             }

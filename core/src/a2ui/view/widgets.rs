@@ -5,6 +5,7 @@ use crate::a2ui::catalog::Widget;
 use crate::a2ui::eval::MASK;
 use crate::a2ui::expr::{Expr, member};
 use crate::a2ui::locale::{Moment, PickerMode};
+use crate::a2ui::model::Component;
 use crate::a2ui::problem::quotable;
 use crate::a2ui::value::Value;
 use crate::a2ui::{icons, markdown};
@@ -169,12 +170,21 @@ impl Resolver<'_> {
         self.text("label");
         let value = self.current("value");
         let text = value.to_text();
-        let masked =
-            self.eval.secrets.is_some() && self.component.is_obscured() && !text.is_empty();
+        let masked = self.eval.secrets.is_some() && !text.is_empty() && self.holds_secret();
         self.set("value", if masked { MASK } else { &text });
         self.text("placeholder");
-        self.choice("variant", &["longText", "number", "obscured", "date"]);
+        if self.choice("variant", &["longText", "number", "date"]).is_none()
+            && self.value("variant").as_str().is_some_and(Component::obscures)
+        {
+            self.set("variant", "obscured");
+        }
         "TextField"
+    }
+
+    /// Whether the field is obscured, or was when the user typed into it.
+    fn holds_secret(&self) -> bool {
+        let typed = self.eval.surface.local.get(&self.local_key("value"));
+        self.component.is_obscured() || typed.is_some_and(|typed| typed.secret)
     }
 
     fn choice_picker(&mut self) -> &'static str {
