@@ -1,5 +1,7 @@
 //! Prints A2UI errors and warnings as annotated source.
 
+use std::ops::Range;
+
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use anyhow::{Result, bail};
 use easel_core::a2ui::{Diagnostic, Error, Report};
@@ -8,26 +10,27 @@ pub use annotate_snippets::Level;
 
 /// A longer value is underlined only at its start.
 const UNDERLINED_BYTES: usize = 48;
+/// More of a line than is ever shown. Laying out a whole line of megabytes would take minutes.
+const NEARBY_BYTES: usize = 1024;
 
 /// Writes each diagnostic to stderr, under its line of `source` if that holds it.
 pub fn print(name: &str, source: &str, diagnostics: &[Diagnostic], level: Level) {
     for diagnostic in diagnostics {
         let mut group =
             Group::with_title(level.clone().primary_title(&diagnostic.reason).id(&diagnostic.code));
-        let start = diagnostic.span.start;
-        if let Some((before, rest)) = source.split_at_checked(start).filter(|_| diagnostic.line > 0)
-        {
-            let lead =
-                before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-            let rest = rest.lines().next().unwrap_or_default();
-            let length = rest.ceil_char_boundary(diagnostic.span.len().min(UNDERLINED_BYTES));
-            let label = Some(&diagnostic.pointer).filter(|pointer| !pointer.is_empty());
-            let mark = AnnotationKind::Primary.span(lead.len()..lead.len() + length).label(label);
-            let line =
-                Snippet::source(format!("{lead}{rest}")).line_start(diagnostic.line as usize);
-            group = group.element(line.path(name).annotation(mark));
-        } else if diagnostic.line > 0 {
-            let Diagnostic { line, column, pointer, .. } = diagnostic;
+        let (line, column) = (diagnostic.line as usize, diagnostic.column as usize);
+        // A pointer holds the agent's keys, which must not reach a terminal as control codes.
+        let pointer = diagnostic.pointer.escape_debug().to_string();
+        let mut placed = line == 0;
+        if let Some((text, marked)) = excerpt(source, &diagnostic.span).filter(|_| line > 0) {
+            // A snippet counts its own column, which is right only from the start of the line.
+            placed = marked.start < NEARBY_BYTES;
+            let label = Some(&pointer).filter(|pointer| !pointer.is_empty());
+            let snippet = Snippet::source(text).line_start(line).path(placed.then_some(name));
+            group = group
+                .element(snippet.annotation(AnnotationKind::Primary.span(marked).label(label)));
+        }
+        if !placed {
             group =
                 group.element(Level::NOTE.message(format!("at {name}:{line}:{column} {pointer}")));
         }
@@ -36,6 +39,17 @@ pub fn print(name: &str, source: &str, diagnostics: &[Diagnostic], level: Level)
         }
         anstream::eprintln!("{}\n", Renderer::styled().render(&[group]));
     }
+}
+
+/// The part of its line around the start of `span`, and what to underline in it.
+fn excerpt<'a>(source: &'a str, span: &Range<usize>) -> Option<(&'a str, Range<usize>)> {
+    let (before, rest) = source.split_at_checked(span.start).filter(|_| !source.is_empty())?;
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(NEARBY_BYTES))..];
+    let before = before.rsplit('\n').next()?.trim_start_matches('\u{feff}');
+    let rest = rest[..rest.ceil_char_boundary(NEARBY_BYTES)].lines().next().unwrap_or_default();
+    let length = rest.ceil_char_boundary(span.len().min(UNDERLINED_BYTES));
+    let text = &source[span.start - before.len()..span.start + rest.len()];
+    Some((text, before.len()..before.len() + length))
 }
 
 /// Prints what a push had to say, and fails if it was refused.

@@ -82,3 +82,12 @@ fn wrong_usage_and_unreadable_input_have_their_own_status() {
     assert_refused(run(directory.path(), "render x --locale 12345678910", ""), 2, "not a locale");
     assert_refused(run(directory.path(), "render x --format svg", ""), 2, "outline");
 }
+
+#[test]
+fn a_fault_far_into_a_line_keeps_its_column_and_its_key_is_escaped() {
+    let padding = " ".repeat(100_000);
+    let message = format!(r#"{padding}{{"deleteSurface":{{"\u001b[2J":1}}}}"#);
+    let output = run(repository(), "check - --strict", &message);
+    assert_refused(output.clone(), 1, "at stdin:1:100031");
+    assert_refused(output, 1, r"/deleteSurface/\u{1b}[2J");
+}
