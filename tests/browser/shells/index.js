@@ -1,8 +1,8 @@
 // The real core behind a real engine: `core/examples/remote_view.rs` joined to a small shell.
 
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -27,14 +27,14 @@ export function inEachShell(title, { files = {}, flags = [] }, body) {
 }
 
 async function startCanvas(name, files, flags) {
-  execFileSync("cargo", ["build", "--quiet", "-p", "easel-core", "--example", "remote_view"], { cwd: repoPath() });
+  const program = repoPath(process.env.CARGO_TARGET_DIR ?? "target", "debug/examples/remote_view");
+  if (!existsSync(program)) throw new Error(`${program} is missing. Build it: cargo build -p easel-core --examples`);
   const stateDir = mkdtempSync(join(tmpdir(), "easel-test-"));
   mkdirSync(join(stateDir, "canvas"));
   for (const [file, text] of Object.entries(files)) writeFileSync(join(stateDir, "canvas", file), text);
 
   const send = (input) => core.stdin.writable && core.stdin.write(`${JSON.stringify(input)}\n`);
   const shell = await shells[name]((event) => send({ Event: event }));
-  const program = repoPath(process.env.CARGO_TARGET_DIR ?? "target", "debug/examples/remote_view");
   const core = spawn(program, [stateDir, ...flags], { stdio: ["pipe", "pipe", "inherit"] });
   const ended = once(core, "close");
 
