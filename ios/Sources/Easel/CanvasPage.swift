@@ -60,9 +60,11 @@
     /// Applies Dynamic Type. The A2UI page, which follows it by itself, overrides this.
     func scaleText() {
       let percent = Int(UIFontMetrics.default.scaledValue(for: 100))
+      // Even 100% would stop WebKit from enlarging the text of a desktop page.
+      let size = percent == 100 ? "" : "\(percent)%"
       let script = """
         {
-          const scale = () => document.body?.style.setProperty("-webkit-text-size-adjust", "\(percent)%");
+          const scale = () => document.body?.style.setProperty("-webkit-text-size-adjust", "\(size)");
           document.body ? scale() : addEventListener("DOMContentLoaded", scale);
         }
         """
