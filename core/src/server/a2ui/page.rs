@@ -14,6 +14,7 @@ const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/a2ui.bundle.js"));
 const STYLES: &str = concat!(
     include_str!("../../../web/a2ui/styles/page.css"),
     include_str!("../../../web/a2ui/styles/layout.css"),
+    include_str!("../../../web/a2ui/styles/panels.css"),
     include_str!("../../../web/a2ui/styles/content.css"),
     include_str!("../../../web/a2ui/styles/controls.css"),
 );
