@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use indexmap::IndexSet;
 
 use super::decode::{Decoder, Message, Operation};
 use super::engine::Engine;
@@ -85,8 +84,7 @@ impl Intake {
     fn try_showing(&mut self, engine: &Engine) {
         let mut view = View::default();
         view.settle(&engine.model, &engine.env);
-        let faults: IndexSet<_> = view.patch.faults.into_iter().collect();
-        for (surface, id, reason) in faults.into_iter().take(limits::DIAGNOSTICS) {
+        for (surface, id, reason) in view.patch.faults.into_iter().take(limits::DIAGNOSTICS) {
             let problem = Problem::new(Severity::Advice, code::EXPRESSION, fault_in(&id, &reason));
             let component =
                 engine.model.surface(&surface).and_then(|surface| surface.component(&id)).cloned();

@@ -14,6 +14,8 @@ pub(super) const BOUND_TEMPLATE_DEPTH: usize = 2;
 pub(super) const MARKDOWN_DEPTH: usize = 32;
 /// Segments in a data path.
 pub(super) const PATH_SEGMENTS: usize = 32;
+/// Bytes in the whole path of a template's rows, which each row holds a copy of.
+pub(super) const ROWS_PATH_BYTES: usize = 4096;
 /// The highest list index that a write may skip ahead to. Appending has no such limit.
 pub(super) const LIST_INDEX: usize = 10_000;
 pub(super) const SURFACES: usize = 256;
@@ -23,13 +25,16 @@ pub(super) const COMPONENTS: usize = 200_000;
 pub(super) const DATA_BYTES: usize = 256 << 20;
 /// Nodes of one surface on a page, after shared children and templates are expanded.
 pub(super) const VIEW_NODES: usize = 250_000;
-/// Resolved text of one surface on a page.
+/// Resolved text, ids and paths of one surface on a page.
 pub(super) const VIEW_BYTES: usize = 64 << 20;
 /// Nodes in an outline, which holds every row of every list.
 pub(super) const OUTLINE_NODES: usize = 4_000_000;
 pub(super) const OUTLINE_BYTES: usize = 256 << 20;
 /// Bytes that the expressions of one component may copy or build.
 pub(super) const EVALUATION_BYTES: usize = 16 << 20;
+/// The same for all components of a surface in one frame, and in one outline.
+pub(super) const FRAME_EVALUATION_BYTES: u64 = 256 << 20;
+pub(super) const OUTLINE_EVALUATION_BYTES: u64 = 4 << 30;
 /// Bytes in one action's context, and in one value that a user enters.
 pub(super) const ACTION_BYTES: usize = 1 << 20;
 pub(super) const REGEX_BYTES: usize = 1024;

@@ -21,8 +21,8 @@ impl Checker<'_> {
     pub(super) fn contents(&mut self, contents: &Value, at: &At) -> Value {
         let mut value = self.entries(contents, 0, at);
         if let Value::Map(map) = &mut value {
-            // The key "." puts a value at the update's path itself, and a key with `/` is a path.
-            if let Some(itself) = map.get(".").filter(|_| map.len() == 1) {
+            // The key "." or "" puts a value at the update's path itself, and a key with `/` is a path.
+            if let Some(itself) = map.get(".").or(map.get("")).filter(|_| map.len() == 1) {
                 value = itself.clone();
             } else if map.iter().any(|(key, _)| is_path(key)) {
                 value = self.nest(map, at);
@@ -68,7 +68,14 @@ impl Checker<'_> {
             };
             Some((self.text_member(map, "key", "an entry", &at)?, self.entry(map, depth, &at)))
         });
-        Value::Map(members.collect())
+        let members: Vec<_> = members.collect();
+        let (count, map): (_, Map) = (members.len(), members.into_iter().collect());
+        if map.len() < count {
+            self.report(Severity::Advice, at, || {
+                "entries share a key, and only the last is kept; give each row its own".into()
+            });
+        }
+        Value::Map(map)
     }
 
     fn entry(&mut self, map: &Map, depth: usize, at: &At) -> Value {
@@ -112,6 +119,9 @@ impl Checker<'_> {
                 }
                 return self.entries(value, depth + 1, &at);
             }
+            "valueObject" if matches!(value, Value::List(_)) => {
+                return self.entries(value, depth + 1, &at);
+            }
             "valueList" | "valueArray" if matches!(value, Value::List(_)) => {
                 let items = value.items().iter().enumerate();
                 return items
@@ -120,11 +130,8 @@ impl Checker<'_> {
             }
             _ => return value.clone(),
         };
-        self.check(&scalar, value, &at)
-            .as_ref()
-            .and_then(Expr::literal)
-            .cloned()
-            .unwrap_or_default()
+        // A "1,200" that is no number is still worth showing.
+        self.check(&scalar, value, &at).as_ref().and_then(Expr::literal).unwrap_or(value).clone()
     }
 
     /// An item is a typed entry, with or without its key, or else plain JSON.

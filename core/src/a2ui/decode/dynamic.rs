@@ -89,7 +89,8 @@ impl Checker<'_> {
 
     fn literal(&mut self, shape: &Shape, value: &Value, at: &At) -> Option<Expr> {
         let has_placeholder = |text: &str| text.contains('$') && text.contains("${/");
-        if self.call_depth == 0 && value.as_str().is_some_and(has_placeholder) {
+        let may_be_template = self.call_depth > 0 && matches!(at, At::Key(_, "value"));
+        if !may_be_template && value.as_str().is_some_and(has_placeholder) {
             let remedy = match self.version {
                 Version::V08 => r#"bind the whole text with {"path":"/…"}"#,
                 Version::V1 => r#"write {"@call":"formatString","args":{"value":"…"}}"#,

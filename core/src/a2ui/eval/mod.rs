@@ -56,6 +56,8 @@ pub(super) struct Trace {
     pub requests: Vec<Request>,
     pub faults: Vec<String>,
     pub waiting: bool,
+    /// Bytes that were copied or built.
+    pub spent: usize,
 }
 
 pub(super) struct Evaluator<'a> {
@@ -66,8 +68,6 @@ pub(super) struct Evaluator<'a> {
     /// What to mask, for an outline.
     pub secrets: Option<&'a Secrets>,
     pub trace: Trace,
-    /// Bytes that may still be copied or built.
-    budget: usize,
     /// Templates from the data that are being expanded inside one another.
     expanding: usize,
 }
@@ -79,8 +79,15 @@ impl<'a> Evaluator<'a> {
         surface: &'a Surface,
         scope: &'a Scope,
     ) -> Self {
-        let (trace, budget) = (Trace::default(), limits::EVALUATION_BYTES);
-        Self { env, surface_id, surface, scope, secrets: None, trace, budget, expanding: 0 }
+        Self {
+            env,
+            surface_id,
+            surface,
+            scope,
+            secrets: None,
+            trace: Trace::default(),
+            expanding: 0,
+        }
     }
 
     /// The value, or null while it is awaited or if it failed.
@@ -152,12 +159,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), Stop> {
-        let left = self.budget.checked_sub(bytes);
-        self.budget = left.unwrap_or(0);
-        let reason = || {
-            format!("a component's values may take at most {} MiB", limits::EVALUATION_BYTES >> 20)
-        };
-        left.map(drop).ok_or_else(|| reason().into())
+        self.trace.spent = self.trace.spent.saturating_add(bytes).min(limits::EVALUATION_BYTES + 1);
+        if self.trace.spent > limits::EVALUATION_BYTES {
+            let most = limits::EVALUATION_BYTES >> 20;
+            return Err(format!("a component's values may take at most {most} MiB").into());
+        }
+        Ok(())
     }
 
     fn read(&mut self, path: &Path) -> Evaluated<'a> {
@@ -165,6 +172,7 @@ impl<'a> Evaluator<'a> {
         let (place, value) = path.resolve(&self.scope.place, self.surface.data.root(), |place| {
             reads.push(place.clone())
         });
+        self.spend(place.len())?;
         let value = value.unwrap_or(&NULL);
         match self.secrets.filter(|secrets| secrets.touch(&place)) {
             Some(secrets) => {
@@ -180,6 +188,13 @@ impl<'a> Evaluator<'a> {
         let (place, rows) = path.resolve(&self.scope.place, self.surface.data.root(), |place| {
             lists.push(place.clone())
         });
+        if place.len() > limits::ROWS_PATH_BYTES {
+            let most = limits::ROWS_PATH_BYTES;
+            self.note(
+                format!("the path of a template's rows may have at most {most} bytes").into(),
+            );
+            return (place, &NULL);
+        }
         let is_collection =
             |rows: &&Value| matches!(rows.structure(), Value::List(_) | Value::Map(_));
         let rows = self.expect(rows.unwrap_or(&NULL), "a list for the template", |rows| {

@@ -31,6 +31,8 @@ pub(super) struct Json {
     committed: bool,
     /// Whether the top-level object has a message key of its own, and so is no wrapper.
     is_message: bool,
+    /// Whether it has a `version`, which comes before the message key.
+    has_version: bool,
     /// In a server-sent event each further line starts with `data:`.
     in_event: bool,
     /// Where the string that is open, or was read last, starts.
@@ -66,8 +68,9 @@ impl Json {
         }
     }
 
-    pub(super) fn is_committed(&self) -> bool {
-        self.committed
+    /// Whether it would be a message that is lost if the input ended here.
+    pub(super) fn may_be_message(&self) -> bool {
+        self.committed || self.has_version
     }
 
     pub(super) fn message_start(&self) -> Option<usize> {
@@ -153,6 +156,7 @@ impl Json {
         let is_message_key = || MESSAGE_KEYS.iter().any(|(name, ..)| name.as_bytes() == key);
         self.committed = self.committed || is_message_key();
         self.is_message = self.is_message || (depth == 1 && is_message_key());
+        self.has_version |= key == b"version";
         self.announced = match self.message {
             None if self.is_message => {
                 return Some(Stop::Broken("this message belongs inside the list of messages"));
@@ -311,7 +315,9 @@ impl Scanner {
             }
             b'd' if json.in_event => return Some(Stop::CutShort("its event ends")),
             b'\'' | 0x80.. => {
-                return Some(Stop::Broken("this is not JSON: text needs straight double quotes"));
+                return Some(Stop::Broken(
+                    "this is not JSON: it has only straight double quotes and plain spaces",
+                ));
             }
             _ if !json.committed && !b"0123456789+-.Etruefalsn".contains(&byte) => {
                 return Some(Stop::Broken("this is prose"));

@@ -103,7 +103,7 @@ impl Scanner {
         if self.comment.take() == Some(Comment::Block) {
             return Some(self.abandon(self.cursor, code::PARSE, "a `/*` comment is never closed"));
         }
-        let json = self.json.take().filter(|json| json.is_committed())?;
+        let json = self.json.take().filter(|json| json.may_be_message())?;
         Some(self.cut_short(&json, "the input ends"))
     }
 

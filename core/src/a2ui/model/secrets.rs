@@ -47,13 +47,16 @@ impl Secrets {
         let tops = components().filter(|component| !children.contains(&component.id));
         let mut pending: Vec<_> = tops.map(|component| (&component.id, Str::default())).collect();
         pending.extend(surface.header.root.iter().map(|root| (root, Str::default())));
-        let mut seen = HashSet::default();
+        let (mut seen, mut bytes) = (HashSet::default(), 0);
         while let Some((id, row)) = pending.pop() {
             let Some(component) = surface.component(id).filter(|_| seen.insert((id, row.clone())))
             else {
                 continue;
             };
-            if seen.len() > limits::OUTLINE_NODES {
+            component
+                .each_child(|_, _| bytes = (row.len() + size_of::<Str>()).saturating_add(bytes));
+            // Where there are too many places to follow, all of the data counts as secret.
+            if bytes > limits::VIEW_BYTES {
                 secrets.patterns.insert(Str::default());
                 break;
             }

@@ -142,6 +142,9 @@ impl<'a> Topology<'a> {
             else {
                 continue;
             };
+            if place.len() > limits::ROWS_PATH_BYTES {
+                continue;
+            }
             let windowed = rows.row_count() > limits::UNWINDOWED_ROWS;
             for index in 0..if windowed { limits::FIRST_WINDOW_ROWS } else { rows.row_count() } {
                 count(&scope.row(&place, &RowKey::at(rows, index)?.0, index))?;

@@ -210,3 +210,17 @@ fn a_large_map_keeps_its_order_and_its_keys_through_deletes_and_their_undoing() 
     engine.push(&(deletes + &rewrites), Mode::Lenient).unwrap();
     assert_eq!(engine.data("s").unwrap(), entries(&mut kept()).to_string());
 }
+
+#[test]
+fn sloppy_v08_entries_keep_their_data_or_say_what_is_lost() {
+    let entry = json!({"key": "a", "valueString": "x"});
+    for (contents, data, warning) in [
+        (json!([{"key": "n", "valueNumber": "1,200"}]), json!({"n": "1,200"}), "a number"),
+        (json!([{"key": "o", "valueObject": [entry]}]), json!({"o": {"a": "x"}}), "valueObject"),
+        (json!([{"key": "", "valueMap": [entry, entry]}]), json!({"a": "x"}), "share a key"),
+    ] {
+        let input = surface_v08(json!([{"id": "root", "component": {"Divider": {}}}]), contents);
+        assert_eq!(data_of(&engine_with(&input)), data);
+        assert!(warnings(&input)[0].reason.contains(warning));
+    }
+}

@@ -84,6 +84,7 @@ fn a_broken_message_is_never_skipped() {
             "inside a string",
         ),
         (format!("{BEGIN}\nThen {cut}"), 2, "cut short"),
+        (format!("{BEGIN}\nThen {{\"version\":\"v0.9\",\"upd"), 2, "cut short"),
         (format!("{BEGIN}\n{{"), 2, "cut short"),
         (format!("[{BEGIN},{UPDATE}"), 1, "cut short"),
         (format!("{BEGIN}\n{}", UPDATE.replace("}]}}", "}}}")), 2, "expected `]`"),

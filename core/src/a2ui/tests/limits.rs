@@ -160,3 +160,20 @@ fn a_full_report_still_says_why_nothing_is_shown() {
     assert_eq!(warnings.len(), 100);
     assert!(warnings[99].reason.contains("nothing is shown"));
 }
+
+#[test]
+fn a_shared_child_cannot_multiply_long_paths_or_large_arguments() {
+    let long = "x".repeat(1 << 20);
+    for (value, data) in [
+        (bind(&long), json!({})),
+        (call("regex", json!({"value": bind("/long"), "pattern": "y"})), json!({"long": long})),
+    ] {
+        let components = json!([column("root", json!(vec!["a"; 20_000])), text("a", value)]);
+        let report = Engine::default().check(&surface(components, data), Mode::Lenient).unwrap();
+        assert!(report.warnings.iter().any(|warning| warning.reason.contains("too large to show")));
+    }
+    let list = column("root", json!({"componentId": "a", "path": long}));
+    let input = surface(json!([list, text("a", "")]), json!({&long: [1]}));
+    let report = Engine::default().check(&input, Mode::Lenient).unwrap();
+    assert!(report.warnings[0].reason.contains("at most 4096 bytes"));
+}

@@ -328,6 +328,7 @@ fn a_delete_that_misnames_its_id_deletes_nothing() {
 fn a_placeholder_outside_format_string_gets_a_warning() {
     let warnings = |value: Value| warnings(&surface(json!([text("root", value)]), json!({})));
     assert!(warnings(json!("Hi ${/name}"))[0].reason.contains("formatString"));
+    assert_eq!(warnings(call("pluralize", json!({"value": 2, "other": "${/n} items"}))).len(), 1);
     assert_eq!(warnings(call("formatString", json!({"value": "Hi ${/name}"}))), []);
 }
 

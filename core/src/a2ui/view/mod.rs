@@ -10,7 +10,7 @@ mod window;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serializer;
 
 use super::eval::{Environment, Request};
@@ -35,7 +35,7 @@ pub(super) struct Patch {
     last_sent_key: Key,
     pub requests: Vec<Request>,
     /// The surface, the component and the reason.
-    pub faults: Vec<(Str, Str, String)>,
+    pub faults: IndexSet<(Str, Str, String)>,
 }
 
 impl Patch {

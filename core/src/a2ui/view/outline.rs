@@ -18,6 +18,8 @@ pub(in crate::a2ui) struct Outline<'a> {
     surface: &'a Surface,
     secrets: Secrets,
     nodes: usize,
+    /// Bytes that expressions have copied or built.
+    spent: u64,
     out: &'a mut String,
 }
 
@@ -28,7 +30,7 @@ impl<'a> Outline<'a> {
         surface: &'a Surface,
         out: &'a mut String,
     ) -> Self {
-        Self { env, id, surface, secrets: Secrets::of(surface), nodes: 0, out }
+        Self { env, id, surface, secrets: Secrets::of(surface), nodes: 0, spent: 0, out }
     }
 
     /// One indented line for each component.
@@ -45,12 +47,15 @@ impl<'a> Outline<'a> {
         self.nodes += 1;
         if self.nodes > limits::OUTLINE_NODES
             || self.out.len() > limits::OUTLINE_BYTES
+            || self.spent > limits::OUTLINE_EVALUATION_BYTES
             || depth > limits::TREE_DEPTH
         {
             let (nodes, mebibytes, depth) =
                 (limits::OUTLINE_NODES, limits::OUTLINE_BYTES >> 20, limits::TREE_DEPTH);
             return Err(Error::invalid(format!(
-                "an outline may have at most {nodes} nodes, {mebibytes} MiB and {depth} levels"
+                "an outline may have at most {nodes} nodes, {mebibytes} MiB and {depth} levels, \
+                 and its expressions may build at most {} GiB",
+                limits::OUTLINE_EVALUATION_BYTES >> 30
             )));
         }
         let Some(component) = self.surface.component(&child.component) else {
@@ -59,6 +64,7 @@ impl<'a> Outline<'a> {
         let mut eval = Evaluator::new(self.env, self.id, self.surface, &child.scope);
         eval.secrets = Some(&self.secrets);
         let mut resolved = Resolver::new(eval, component, &child.scope).resolve();
+        self.spent += resolved.trace.spent as u64;
         resolved.props.retain(|(key, _)| !DRAWING_ONLY.contains(key));
         if let Some(text) = resolved.props.first_mut().filter(|(key, _)| *key == "md") {
             *text = ("text", markdown::plain_text(&text.1).into());

@@ -32,6 +32,8 @@ pub(in crate::a2ui) struct Node {
     kind: &'static str,
     /// As JSON, which is both what is compared and what is sent.
     props: Vec<u8>,
+    /// What its properties, the places that it reads and its children's names take.
+    bytes: usize,
     children: Vec<Key>,
     reads: Vec<Str>,
     lists: Vec<Str>,
@@ -58,6 +60,9 @@ pub(super) struct Pass<'a> {
     wanted: VecDeque<(Key, usize, Child)>,
     /// The keys of removed nodes. One that shows up under another parent keeps its key.
     retired: HashMap<Identity, SmallVec<[Key; 2]>>,
+    /// Bytes that expressions have copied or built.
+    spent: u64,
+    refused: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -67,7 +72,16 @@ impl<'a> Pass<'a> {
         surface: &'a Surface,
         patch: &'a mut Patch,
     ) -> Self {
-        Self { env, id, surface, patch, wanted: VecDeque::new(), retired: HashMap::default() }
+        Self {
+            env,
+            id,
+            surface,
+            patch,
+            wanted: VecDeque::new(),
+            retired: HashMap::default(),
+            spent: 0,
+            refused: false,
+        }
     }
 }
 
@@ -154,6 +168,13 @@ impl Tree {
         let refusal = self.refusal(key, pass);
         let Some(node) = self.nodes.get_mut(&key) else { return };
         let component = pass.surface.component(&node.component);
+        // The agent hears of the first refusal, since it would otherwise think that all is shown.
+        if let Some(reason) =
+            refusal.clone().filter(|_| pass.surface.draft.is_none() && node.parent.is_some())
+            && !std::mem::replace(&mut pass.refused, true)
+        {
+            pass.patch.faults.insert((pass.id.clone(), node.component.clone(), reason));
+        }
         let resolved = match (refusal, component) {
             _ if node.parent.is_none() => Resolved::surface(pass.id, pass.surface),
             (Some(reason), _) => Resolved::unknown(reason),
@@ -167,13 +188,20 @@ impl Tree {
         self.readers.replace(key, &mut node.reads, trace.reads);
         self.row_counters.replace(key, &mut node.lists, trace.lists);
         pass.patch.requests.extend(trace.requests);
-        pass.patch.faults.extend(
-            trace.faults.into_iter().map(|fault| (pass.id.clone(), node.component.clone(), fault)),
-        );
+        let room = limits::CALLS.saturating_sub(pass.patch.faults.len());
+        let faults = trace.faults.into_iter().take(room);
+        pass.patch
+            .faults
+            .extend(faults.map(|fault| (pass.id.clone(), node.component.clone(), fault)));
+        pass.spent += trace.spent as u64;
 
         let props = super::props_json(&props);
+        let places = node.reads.iter().chain(&node.lists).map(Str::len);
+        let names = children.iter().map(|child| child.component.len() + child.scope.place.len());
+        let bytes = props.len()
+            + places.chain(names).fold(0, usize::saturating_add).min(limits::VIEW_BYTES);
+        self.bytes = self.bytes + bytes - std::mem::replace(&mut node.bytes, bytes);
         if (kind, &props) != (node.kind, &node.props) {
-            self.bytes = self.bytes + props.len() - node.props.len();
             (node.kind, node.props) = (kind, props);
             pass.patch.changed.insert(key);
         }
@@ -197,7 +225,8 @@ impl Tree {
             return Some(format!("Components may nest at most {} deep", limits::TREE_DEPTH));
         }
         if self.nodes.len() + pass.wanted.len() > 2 * limits::VIEW_NODES
-            || self.bytes - node.props.len() > limits::VIEW_BYTES
+            || self.bytes - node.bytes > limits::VIEW_BYTES
+            || pass.spent > limits::FRAME_EVALUATION_BYTES
         {
             return Some("This surface is too large to show".into());
         }
@@ -242,7 +271,7 @@ impl Tree {
     fn retire(&mut self, key: Key, pass: &mut Pass) {
         let Some(mut node) = self.nodes.remove(&key) else { return };
         self.stale.remove(&key);
-        self.bytes -= node.props.len();
+        self.bytes -= node.bytes;
         self.readers.replace(key, &mut node.reads, Vec::new());
         self.row_counters.replace(key, &mut node.lists, Vec::new());
         if let Some(instances) = self.instances.get_mut(&node.component) {
