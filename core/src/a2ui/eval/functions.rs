@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::{Evaluator, Stop};
 use crate::a2ui::expr::{Builtin, Members, member};
+use crate::a2ui::limits;
 use crate::a2ui::locale::Moment;
 use crate::a2ui::value::{NULL, Value};
 
@@ -37,9 +38,7 @@ impl<'a> Evaluator<'a> {
         };
         Ok(match builtin {
             Builtin::Required => is_present(value).into(),
-            Builtin::Regex => {
-                env.patterns.is_match(&arg("pattern").to_text(), &value.to_text())?.into()
-            }
+            Builtin::Regex => self.is_match(&arg("pattern").to_text(), &value.to_text())?.into(),
             Builtin::Length => in_range(length(value) as f64).into(),
             Builtin::Numeric => value.to_number().is_some_and(in_range).into(),
             Builtin::Email => is_email(&value.to_text()).into(),
@@ -87,6 +86,19 @@ impl<'a> Evaluator<'a> {
             Builtin::OpenUrl => {
                 return Err("`openUrl` runs only as the action of a tap".to_owned().into());
             }
+        })
+    }
+
+    /// A match builds nothing, so its work is counted as if it did, to share the same limits.
+    pub(in crate::a2ui) fn is_match(&mut self, pattern: &str, text: &str) -> Result<bool, Stop> {
+        const STEPS_PER_BYTE: usize = 128;
+        // A lookaround may read the rest of the text again from each position.
+        let length = text.len().min(limits::REGEX_INPUT_BYTES);
+        let readings = if pattern.contains("(?") { length } else { 1 };
+        self.spend(length * readings / STEPS_PER_BYTE)?;
+        self.env.patterns.is_match(pattern, text).or_else(|reason| {
+            self.spend(limits::REGEX_BACKTRACKS)?;
+            Err(reason.into())
         })
     }
 }

@@ -1,7 +1,8 @@
 //! The places in the data that obscured fields are bound to. They are neither saved nor outlined.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
-use indexmap::IndexSet;
 
 use super::{Component, Surface};
 use crate::a2ui::catalog::Widget;
@@ -15,7 +16,7 @@ const ANY_ROW: &str = "~*";
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::a2ui) struct Secrets {
-    pub patterns: IndexSet<Str>,
+    pub patterns: BTreeSet<Str>,
 }
 
 impl Component {
@@ -75,26 +76,38 @@ impl Secrets {
         secrets
     }
 
+    /// The patterns that go on after `start`. They sort as one range, up to the character after `/`.
+    fn continuing(&self, start: &str) -> impl Iterator<Item = &Str> + use<'_> {
+        self.patterns.range(Str::new(start) + "/"..Str::new(start) + "0")
+    }
+
     /// What is left of each pattern below `place`, where the two agree as far as both go.
-    fn below<'a>(&'a self, place: &'a str) -> impl Iterator<Item = Vec<&'a str>> {
-        self.patterns.iter().filter_map(move |pattern| {
-            let mut wanted = pattern.split('/');
-            let agree = place
-                .split('/')
-                .all(|part| wanted.next().is_none_or(|wanted| wanted == part || wanted == ANY_ROW));
-            agree.then(|| wanted.collect())
-        })
+    fn below(&self, place: &str) -> Vec<Vec<&str>> {
+        let (mut starts, mut segments) = (vec![Str::default()], place.split('/').skip(1));
+        loop {
+            if starts.iter().any(|start| self.patterns.contains(start)) {
+                return vec![Vec::new()];
+            }
+            starts.retain(|start| self.continuing(start).next().is_some());
+            let Some(segment) = segments.next() else { break };
+            let longer = |start: Str| [segment, ANY_ROW].map(|next| start.clone() + "/" + next);
+            starts = starts.into_iter().flat_map(longer).collect();
+        }
+        let rests = starts.iter().flat_map(|start| {
+            self.continuing(start).map(|pattern| pattern[start.len() + 1..].split('/').collect())
+        });
+        rests.collect()
     }
 
     /// Whether the value at `place` is a secret or holds one.
     pub(in crate::a2ui) fn touch(&self, place: &str) -> bool {
-        self.below(place).next().is_some()
+        !self.below(place).is_empty()
     }
 
     /// A copy of the value at `place`, with `mask` for each secret that is not empty.
     pub(in crate::a2ui) fn redact(&self, place: &str, value: &Value, mask: &str) -> Value {
         let mut copy = value.clone();
-        self.below(place).for_each(|rest| overwrite(&mut copy, &rest, mask));
+        self.below(place).iter().for_each(|rest| overwrite(&mut copy, rest, mask));
         copy
     }
 }

@@ -177,3 +177,16 @@ fn a_shared_child_cannot_multiply_long_paths_or_large_arguments() {
     let report = Engine::default().check(&input, Mode::Lenient).unwrap();
     assert!(report.warnings[0].reason.contains("at most 4096 bytes"));
 }
+
+#[test]
+fn a_lookahead_on_long_text_counts_towards_its_component_s_limit() {
+    let check = |pattern: &str| {
+        let condition = call("regex", json!({"value": bind("/long"), "pattern": pattern}));
+        let mut input = field("root", json!(""));
+        input["@checks"] = vec![json!({"condition": condition}); 20].into();
+        let input = surface(json!([input]), json!({"long": "a".repeat(16_000)}));
+        Engine::default().check(&input, Mode::Lenient).unwrap().warnings
+    };
+    assert_eq!(check("^a"), []);
+    assert!(check("^(?=a)")[0].reason.contains("at most 16 MiB"));
+}

@@ -283,12 +283,7 @@ impl<'a> Resolver<'a> {
         let pattern = self.component.prop("validationRegexp")?.literal_str()?;
         let value = self.current("value");
         let text = value.to_text();
-        let matched = self
-            .eval
-            .env
-            .patterns
-            .is_match(pattern, &text)
-            .map_err(|reason| self.eval.note(reason.into()));
+        let matched = self.eval.is_match(pattern, &text).map_err(|stop| self.eval.note(stop));
         let complaint = Builtin::Regex.complaint(&Vec::new())?;
         (!text.is_empty() && matched == Ok(false)).then(|| problem(&complaint, "error"))
     }
