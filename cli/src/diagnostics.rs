@@ -11,7 +11,7 @@ pub use annotate_snippets::Level;
 /// A longer value is underlined only at its start.
 const UNDERLINED_BYTES: usize = 48;
 /// More of a line than is ever shown. Laying out a whole line of megabytes would take minutes.
-const NEARBY_BYTES: usize = 1024;
+const NEARBY_BYTES: usize = 16 << 10;
 
 /// Writes each diagnostic to stderr, under its line of `source` if that holds it.
 pub fn print(name: &str, source: &str, diagnostics: &[Diagnostic], level: Level) {
