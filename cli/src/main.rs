@@ -1,10 +1,14 @@
 //! The `easel` command.
 
 mod check;
+mod connection;
+mod desktop;
 mod diagnostics;
 mod doc;
 mod engine_options;
 mod input;
+mod mcp;
+mod node;
 mod preview;
 mod render;
 mod serve;
@@ -30,6 +34,8 @@ enum Command {
     Render(render::Args),
     Serve(serve::Args),
     Doc(doc::Args),
+    Node(node::Args),
+    Mcp(mcp::Args),
 }
 
 /// Exits with 1 for refused input or a failed job. For wrong usage, clap exits with 2.
@@ -40,6 +46,8 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Doc(args) => doc::run(args),
+        Command::Node(args) => node::run(args),
+        Command::Mcp(args) => mcp::run(args),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,10 +1,11 @@
 //! `easel render`: prints what a user would see.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use crate::desktop::{self, BrowserOptions};
 use crate::engine_options::EngineOptions;
 use crate::{diagnostics, input};
 
@@ -20,6 +21,8 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     options: EngineOptions,
+    #[command(flatten)]
+    browser: BrowserOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -28,6 +31,8 @@ enum Format {
     Outline,
     /// The same tree as JSON
     Json,
+    /// A picture, drawn by an installed Chrome or Chromium
+    Png,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -38,12 +43,19 @@ pub fn run(args: Args) -> Result<()> {
     let checked = engine.check(&source, mode);
     diagnostics::accept(&name, &source, engine.push(&source, mode).and(checked))?;
     let rendered = match args.format {
-        Format::Outline => engine.outline(None)?,
-        Format::Json => engine.view_json()? + "\n",
+        Format::Outline => engine.outline(None)?.into_bytes(),
+        Format::Json => (engine.view_json()? + "\n").into_bytes(),
+        Format::Png => {
+            ensure!(
+                args.output.is_some() || !io::stdout().is_terminal(),
+                "a PNG needs -o OUT, or a pipe"
+            );
+            desktop::picture(engine, &args.browser)?
+        }
     };
     match &args.output {
         Some(path) => std::fs::write(path, rendered)
             .with_context(|| format!("cannot write {}", path.display())),
-        None => Ok(io::stdout().write_all(rendered.as_bytes())?),
+        None => Ok(io::stdout().write_all(&rendered)?),
     }
 }

@@ -1,0 +1,50 @@
+//! A picture of an engine's A2UI surfaces, for `easel render`.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use easel_core::a2ui::Engine;
+use easel_core::canvas::{Canvas, ImageFormat, Placement, SnapshotOptions};
+use easel_core::server::Host;
+
+use super::{BrowserOptions, Desktop};
+use crate::serving;
+
+const PATIENCE: Option<Duration> = Some(Duration::from_secs(120));
+
+/// Gives the page's images five seconds to load, and then its height.
+const SETTLED_HEIGHT: &str = "Promise.race([
+    Promise.allSettled([...document.images].map((image) => ((image.loading = 'eager'), image.decode()))),
+    new Promise((resolve) => setTimeout(resolve, 5000)),
+]).then(() => document.documentElement.scrollHeight)";
+
+/// A PNG as wide as the viewport and as tall as the content, at two pixels to the point.
+pub fn picture(engine: Engine, options: &BrowserOptions) -> Result<Vec<u8>> {
+    let host = Host::start(serving::host_config())?;
+    host.surfaces().update(|empty| *empty = engine);
+    let stopped = serving::stop_signal(&host)?;
+    let desktop = Desktop::open(&host, options, true, |_| Ok(()))?;
+    host.runtime().block_on(async {
+        tokio::select! {
+            picture = whole_page(&desktop.canvas) => picture,
+            () = stopped => bail!("interrupted"),
+        }
+    })
+}
+
+async fn whole_page(canvas: &Canvas) -> Result<Vec<u8>> {
+    canvas.present(None, None, PATIENCE).await?;
+    let height: f64 = canvas.eval(SETTLED_HEIGHT, PATIENCE).await?.parse()?;
+    if height > super::MAX_EDGE.into() {
+        eprintln!("easel: the picture stops at {} of the page's {height} points", super::MAX_EDGE);
+    }
+    let whole = Placement { height: Some(height), ..Placement::default() };
+    canvas.present(None, Some(whole), PATIENCE).await?;
+    let options = SnapshotOptions {
+        format: Some(ImageFormat::Png),
+        max_width: Some(2 * super::MAX_EDGE),
+        quality: None,
+        max_bytes: Some(u32::MAX),
+    };
+    Ok(canvas.snapshot(options, PATIENCE).await?.image)
+}

@@ -1,0 +1,113 @@
+//! `easel mcp`: the canvas for any MCP client, over stdio.
+
+mod inbox;
+mod server;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use easel_core::canvas::tool::Tool;
+use easel_core::document::StoreConfig;
+use easel_core::gateway::Operator;
+use easel_core::server::{Host, HostConfig};
+use rmcp::ServiceExt as _;
+use rmcp::service::ServerInitializeError;
+
+use self::inbox::Inbox;
+use self::server::{Local, Server};
+use crate::connection::{ConnectionOptions, PrivateFiles, SystemTrust};
+use crate::desktop::{BrowserOptions, Desktop};
+use crate::serving;
+
+/// Give an MCP client a canvas, over stdio: a window here, or a device behind an OpenClaw gateway.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show no window.
+    #[arg(long, conflicts_with = "gateway")]
+    headless: bool,
+    /// Let the model read files in this folder. May be repeated [default: the working directory,
+    /// unless it holds your home directory].
+    #[arg(long, value_name = "DIR")]
+    allow: Vec<PathBuf>,
+    /// Where to keep documents [default: a temporary folder], or with --gateway the pairing
+    /// [default: ~/.local/state/easel].
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// Drive a node behind this gateway. Until paired, set OPENCLAW_GATEWAY_TOKEN.
+    #[arg(long, value_name = "URL")]
+    gateway: Option<String>,
+    /// The one node to drive, by name or id [default: whichever the model names].
+    #[arg(long, requires = "gateway")]
+    node: Option<String>,
+    #[command(flatten)]
+    connection: ConnectionOptions,
+    #[command(flatten)]
+    browser: BrowserOptions,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let roots = readable_roots(&args.allow)?;
+    if let Some(url) = &args.gateway {
+        let default_state = || Some(std::env::home_dir()?.join(".local/state/easel"));
+        let state = args
+            .state
+            .or_else(default_state)
+            .context("there is no home directory: pass --state")?;
+        let config = args.connection.config(url);
+        let operator =
+            Operator::new(&config, args.node, PrivateFiles::open(&state)?, Arc::new(SystemTrust))?;
+        let server = Server { canvas: Tool::new(Arc::new(operator), roots), local: None };
+        let host = Host::start(serving::host_config())?;
+        return serve(server, serving::stop_signal(&host)?);
+    }
+    let scratch = tempfile::Builder::new().prefix("easel-mcp-").tempdir()?;
+    let host = Host::start(HostConfig {
+        state_dir: Some(args.state.unwrap_or_else(|| scratch.path().to_owned())),
+        store: StoreConfig { source_roots: roots.clone(), ..StoreConfig::default() },
+        ..serving::host_config()
+    })?;
+    let stopped = serving::stop_signal(&host)?;
+    let inbox = Arc::new(Inbox::new());
+    let (for_actions, for_messages) = (inbox.clone(), inbox.clone());
+    host.surfaces().on_message(move |json| for_messages.post_message(&json));
+    let desktop = Desktop::open(&host, &args.browser, args.headless, move |action| {
+        for_actions.post_action(action)
+    })?;
+    let canvas = Tool::new(Arc::new(desktop.canvas.clone()), roots);
+    serve(Server { canvas, local: Some(Local { host: host.clone(), inbox }) }, stopped)
+}
+
+/// Some clients start their servers in `/` or the home directory, which nobody means to share.
+fn readable_roots(allowed: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if !allowed.is_empty() {
+        let resolve = |dir: &PathBuf| {
+            dir.canonicalize().with_context(|| format!("cannot allow {}", dir.display()))
+        };
+        return allowed.iter().map(resolve).collect();
+    }
+    let here = std::env::current_dir()?;
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let holds_home = home.unwrap_or_else(|| "/".into()).starts_with(&here);
+    Ok(if holds_home { Vec::new() } else { vec![here] })
+}
+
+/// Serves until the client closes stdin, or a signal comes.
+fn serve(server: Server, stopped: impl Future<Output = ()>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let session = async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            started => Ok(started?.waiting().await.map(drop)?),
+        }
+    };
+    let ended = runtime.block_on(async {
+        tokio::select! {
+            ended = session => ended,
+            () = stopped => Ok(()),
+        }
+    });
+    // A read of stdin cannot be interrupted, so it is not waited for.
+    runtime.shutdown_background();
+    ended
+}

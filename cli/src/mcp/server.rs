@@ -1,0 +1,114 @@
+//! The tools, as MCP lists and calls them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use easel_core::canvas::tool::{self, Output, Tool};
+use easel_core::document::NewDocument;
+use easel_core::server::Host;
+use rmcp::model::{
+    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
+
+use super::inbox::Inbox;
+
+const LOCAL_TOOLS: &str = include_str!("local_tools.json");
+/// Just under the minute after which clients commonly give up on a call.
+const DEFAULT_WAIT: Duration = Duration::from_secs(50);
+
+pub struct Server {
+    pub canvas: Tool,
+    /// Absent when the canvas is behind a gateway, whose own agent hears the taps.
+    pub local: Option<Local>,
+}
+
+pub struct Local {
+    pub host: Host,
+    pub inbox: Arc<Inbox>,
+}
+
+impl Server {
+    fn tools(&self) -> serde_json::Result<Vec<model::Tool>> {
+        let schema: JsonObject = serde_json::from_str(tool::INPUT_SCHEMA)?;
+        let mut tools = vec![model::Tool::new(tool::NAME, tool::DESCRIPTION, schema)];
+        if self.local.is_some() {
+            tools.extend(serde_json::from_str::<Vec<model::Tool>>(LOCAL_TOOLS)?);
+        }
+        Ok(tools)
+    }
+
+    /// `None` if there is no such tool.
+    async fn call(&self, name: &str, arguments: JsonObject) -> Option<Result<Output, String>> {
+        Some(match (name, &self.local) {
+            (tool::NAME, _) => self.canvas.call(&arguments).await,
+            ("create_document", Some(local)) => local.create_document(arguments).await,
+            ("wait_for_action", Some(local)) => local.wait_for_action(&arguments).await,
+            _ => return None,
+        })
+    }
+}
+
+impl Local {
+    async fn create_document(&self, input: JsonObject) -> Result<Output, String> {
+        let host = self.host.clone();
+        let creating = tokio::task::spawn_blocking(move || {
+            let input = NewDocument::from_json(&Value::Object(input).to_string())?;
+            anyhow::Ok(serde_json::to_string(&host.documents()?.create(input)?)?)
+        });
+        let created = creating.await.map_err(|error| error.to_string())?;
+        created.map(Output::Text).map_err(|error| error.to_string())
+    }
+
+    async fn wait_for_action(&self, arguments: &JsonObject) -> Result<Output, String> {
+        let patience = match arguments.get("timeoutMs").filter(|value| !value.is_null()) {
+            Some(value) => {
+                Duration::from_millis(value.as_u64().ok_or("timeoutMs must be a whole number")?)
+            }
+            None => DEFAULT_WAIT,
+        };
+        Ok(Output::Text(self.inbox.next(patience).await.to_string()))
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("easel", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools =
+            self.tools().map_err(|error| ErrorData::internal_error(error.to_string(), None));
+        tools.map(ListToolsResult::with_all_items)
+    }
+
+    async fn call_tool(
+        &self,
+        CallToolRequestParams { name, arguments, .. }: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        // A cancelled wait must not take an action that nobody will read.
+        let outcome = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => Some(Err("cancelled".to_owned())),
+            outcome = self.call(&name, arguments.unwrap_or_default()) => outcome,
+        };
+        let result = match outcome {
+            None => return Err(ErrorData::invalid_params(format!("unknown tool: {name}"), None)),
+            Some(Err(reason)) => CallToolResult::error(vec![ContentBlock::text(reason)]),
+            Some(Ok(output)) => CallToolResult::success(vec![match output {
+                Output::Text(text) => ContentBlock::text(text),
+                Output::Image { mime_type, base64 } => ContentBlock::image(base64, mime_type),
+            }]),
+        };
+        Ok(result.into())
+    }
+}
