@@ -2,6 +2,7 @@
 
 mod android;
 mod bindings;
+mod gateway;
 mod ios;
 mod ios_check;
 mod kotlin;
@@ -21,6 +22,7 @@ use steps::Step;
 const STEPS: &[Step] = &[
     Step::new("test rust", "unit, integration and doc tests", rust::test),
     Step::new("test web", "the pages, in Chromium and WebKit", web::test),
+    Step::new("test desktop", "the desktop canvas and MCP", gateway::test_desktop),
     Step::new("test kotlin", "the Kotlin API, on the real library", kotlin::test),
     Step::new("test swift package", "the Swift API, on the real library", swift::test),
     Step::new("test swift guide", "compiles the snippets of docs/ios.md", ios_check::check_guides),
@@ -34,6 +36,8 @@ const STEPS: &[Step] = &[
     Step::new("check mobile ios", "compiles the views and the sample", ios_check::check),
     Step::new("interop rust", "others' test vectors (reads ../shared)", rust::interop),
     Step::new("interop web", "official examples in browsers (reads ../shared)", web::interop),
+    Step::new("interop gateway", "nodes on the real OpenClaw (reads ../shared)", gateway::interop),
+    Step::new("gateway-all", "`easel node` on three OpenClaw versions", gateway::all_versions),
     Step::new("kotlin-gateway", "a Kotlin node (run by `interop gateway`)", kotlin::test_gateway),
     Step::new("bench kotlin", "a push from Kotlin, beside Rust", kotlin::bench),
     Step::new("bench swift", "a push from Swift, beside Rust", swift::bench),

@@ -1,0 +1,74 @@
+// `easel mcp`, as the official TypeScript client sees it.
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { repoPath, tempDir } from "../browser/harness/index.js";
+import { pngSize, watchedBrowser } from "./harness/desktop.js";
+import { startMcp } from "./harness/mcp.js";
+
+const FORM = readFileSync(repoPath("tests/gateway/form.jsonl"), "utf8");
+
+test("a client pushes a form, takes a picture and receives the tap", async (t) => {
+  const browser = watchedBrowser(t);
+  const mcp = await startMcp(t, ["--headless", "--browser", browser.program]);
+  const { tools } = await mcp.client.listTools();
+  assert.deepEqual(
+    tools.map(({ name }) => name),
+    ["canvas", "create_document", "wait_for_action"],
+  );
+
+  await mcp.canvas("present");
+  const empty = await mcp.canvas("snapshot");
+  assert.deepEqual(JSON.parse(await mcp.canvas("a2ui_push", { jsonl: FORM })), { ok: true, surfaces: ["order"] });
+  const picture = await mcp.canvas("snapshot");
+  assert.deepEqual(pngSize(picture), { width: 780, height: 1688 });
+  assert.ok(!picture.equals(empty));
+
+  const tap = mcp.nextAction();
+  const page = await browser.page();
+  await page.getByLabel("Name").pressSequentially("Ada");
+  await page.getByRole("button", { name: "Send" }).click();
+  const { timestamp, ...action } = await tap;
+  assert.deepEqual(action, { name: "submit", context: { name: "Ada" }, surfaceId: "order", sourceComponentId: "send" });
+  assert.ok(Date.parse(timestamp));
+  assert.match(await mcp.canvas("snapshot", { outputFormat: "outline" }), /Ada/);
+});
+
+test("taps wait in order to be read, and neither a timeout nor a cancelled wait loses one", async (t) => {
+  const mcp = await startMcp(t, ["--headless"]);
+  await mcp.show("<script>const send = (name) => OpenClaw.sendUserAction({ name })</script>");
+  assert.deepEqual(JSON.parse(await mcp.call("wait_for_action", { timeoutMs: 10 })), { action: null, timedOut: true });
+  await assert.rejects(mcp.call("wait_for_action", {}, { signal: AbortSignal.timeout(200) }));
+  await mcp.evaluate("send('first'); send('second')");
+  assert.equal((await mcp.nextAction()).name, "first");
+  assert.equal((await mcp.nextAction()).name, "second");
+});
+
+test("a bad call is a tool error that the model can act on", async (t) => {
+  const mcp = await startMcp(t, ["--headless"]);
+  await assert.rejects(mcp.canvas("a2ui_push", { jsonl: `${FORM}{"type":"form"}` }), /line 3/);
+  await assert.rejects(mcp.canvas("draw"), /Unknown action: draw/);
+  await assert.rejects(mcp.call("create_document", { kind: "html_bundle" }), /entrypoint/);
+  await assert.rejects(mcp.call("wait_for_action", { timeoutMs: -1 }), /timeoutMs/);
+  await assert.rejects(mcp.call("paint"), /unknown tool: paint/);
+});
+
+test("files are read in the working directory, unless that is the home directory", async (t) => {
+  const home = tempDir(t);
+  const project = join(home, "project");
+  mkdirSync(project);
+  writeFileSync(join(project, "form.jsonl"), FORM);
+  writeFileSync(join(home, "private.html"), "private");
+  const document = { kind: "html_bundle", entrypoint: { type: "path", value: join(home, "private.html") } };
+
+  const inProject = await startMcp(t, ["--headless"], { cwd: project, env: { HOME: home } });
+  assert.equal(JSON.parse(await inProject.canvas("a2ui_push", { jsonlPath: "form.jsonl" })).ok, true);
+  await assert.rejects(inProject.call("create_document", document), /outside/);
+  await inProject.client.close();
+
+  const atHome = await startMcp(t, ["--headless"], { cwd: home, env: { HOME: home } });
+  await assert.rejects(atHome.canvas("a2ui_push", { jsonlPath: "project/form.jsonl" }), /outside allowed roots/);
+  await assert.rejects(atHome.call("create_document", document), /outside/);
+  await atHome.client.close();
+});
