@@ -38,7 +38,7 @@ pub(super) struct Event {
 pub(super) struct Refusal {
     code: String,
     pub message: String,
-    pub details: Value,
+    pub details: Box<Value>,
     pub retryable: bool,
     pub retry_after_ms: Option<u64>,
 }

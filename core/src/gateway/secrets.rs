@@ -84,7 +84,7 @@ fn load_identity(store: &dyn SecretStore) -> Result<DeviceIdentity, GatewayError
             seed
         }
     };
-    let seed = BASE64_URL_SAFE_NO_PAD.decode(seed.trim()).ok();
+    let seed = BASE64_URL_SAFE_NO_PAD.decode(seed).ok();
     seed.and_then(|seed| DeviceIdentity::from_seed(&seed)).ok_or_else(|| GatewayError::Store {
         reason: format!("\"{IDENTITY_KEY}\" is damaged; restore it, or remove it and pair again"),
     })

@@ -239,7 +239,9 @@ impl Shared {
         let (mut sessions, mut states) = (self.session.subscribe(), self.state.subscribe());
         let is_open =
             |session: &Option<Arc<Session>>| session.as_ref().is_some_and(|s| s.link.is_open());
-        if matches!(*states.borrow(), NodeState::Reconnecting { .. }) {
+        // Taps that have already waited in line do not each hurry the next attempt.
+        let is_new = deadline > tokio::time::Instant::now() + self.timing.connection.mul_f64(0.9);
+        if is_new && matches!(*states.borrow(), NodeState::Reconnecting { .. }) {
             self.wake.notify_one();
         }
         let is_hopeless =

@@ -49,6 +49,18 @@ async fn taps_during_a_short_outage_arrive_once_and_in_order() {
 }
 
 #[tokio::test]
+async fn a_tap_ends_the_pause_before_the_next_attempt() {
+    let gateway = Gateway::start().await;
+    let mut setup = Setup::new(&gateway);
+    setup.timing.retry = Duration::from_secs(3600);
+    let phone = setup.start();
+    drop(phone.show_page(&gateway).await);
+    phone.retry_reason().await;
+    phone.tap("tap-1", json!({}));
+    assert_eq!(agent_request(&mut gateway.admit(json!({})).await).await["key"], "tap-1");
+}
+
+#[tokio::test]
 async fn a_tap_during_a_long_outage_fails_in_the_page_and_is_never_sent() {
     let gateway = Gateway::start().await;
     let mut setup = Setup::new(&gateway);
