@@ -12,7 +12,7 @@ use easel_core::gateway::{
 
 /// Credentials come from the environment, since other users can read a command line.
 pub const TOKEN_VARIABLE: &str = "OPENCLAW_GATEWAY_TOKEN";
-pub const PASSWORD_VARIABLE: &str = "OPENCLAW_GATEWAY_PASSWORD";
+const PASSWORD_VARIABLE: &str = "OPENCLAW_GATEWAY_PASSWORD";
 
 /// How far to trust the way to the gateway.
 #[derive(clap::Args)]
@@ -61,7 +61,8 @@ impl PrivateFiles {
 impl SecretStore for PrivateFiles {
     fn read(&self, key: &str) -> Result<Option<String>, GatewayError> {
         let path = self.0.join(key);
-        if_present(fs::read_to_string(&path)).map_err(failure_at(&path))
+        if_present(fs::read_to_string(&path).map(|value| value.trim().to_owned()))
+            .map_err(failure_at(&path))
     }
 
     fn write(&self, key: &str, value: &str) -> Result<(), GatewayError> {

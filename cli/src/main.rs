@@ -1,13 +1,16 @@
 //! The `easel` command.
 
 mod check;
+#[cfg(feature = "agent")]
 mod connection;
 mod desktop;
 mod diagnostics;
 mod doc;
 mod engine_options;
 mod input;
+#[cfg(feature = "agent")]
 mod mcp;
+#[cfg(feature = "agent")]
 mod node;
 mod preview;
 mod render;
@@ -34,7 +37,9 @@ enum Command {
     Render(render::Args),
     Serve(serve::Args),
     Doc(doc::Args),
+    #[cfg(feature = "agent")]
     Node(node::Args),
+    #[cfg(feature = "agent")]
     Mcp(mcp::Args),
 }
 
@@ -46,7 +51,9 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Doc(args) => doc::run(args),
+        #[cfg(feature = "agent")]
         Command::Node(args) => node::run(args),
+        #[cfg(feature = "agent")]
         Command::Mcp(args) => mcp::run(args),
     };
     match result {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { repoPath, tempDir } from "../browser/harness/index.js";
+import { repoPath, tempDir, until } from "../browser/harness/index.js";
 import { pngSize, watchedBrowser } from "./harness/desktop.js";
 import { startMcp } from "./harness/mcp.js";
 
@@ -43,6 +43,15 @@ test("taps wait in order to be read, and neither a timeout nor a cancelled wait 
   await mcp.evaluate("send('first'); send('second')");
   assert.equal((await mcp.nextAction()).name, "first");
   assert.equal((await mcp.nextAction()).name, "second");
+});
+
+test("a document that is created again changes on screen", async (t) => {
+  const mcp = await startMcp(t, ["--headless"]);
+  const create = (value) =>
+    mcp.call("create_document", { id: "chart", kind: "html_bundle", entrypoint: { type: "html", value } });
+  await mcp.canvas("present", { target: JSON.parse(await create("<title>First</title>")).entryUrl });
+  await create("<title>Second</title>");
+  await until(async () => (await mcp.evaluate("document.title")) === "Second", "the new page");
 });
 
 test("a bad call is a tool error that the model can act on", async (t) => {

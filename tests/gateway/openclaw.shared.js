@@ -61,7 +61,7 @@ describe(`OpenClaw ${VERSION}`, () => {
     const { invoke, evaluate } = await pairedNode(t, "eight");
     const page = gateway.host("documents/plain/index.html", "<title>Plain</title>");
     await invoke("present", { url: page, placement: { width: 300, height: 400 } });
-    assert.equal(await evaluate("`${document.title} ${innerWidth}x${innerHeight}`"), "Plain 300x400");
+    assert.equal(await evaluate("[document.title, innerWidth, innerHeight]"), '["Plain",300,400]');
     const picture = await invoke("snapshot", { format: "png", maxWidth: 150 });
     assert.deepEqual(pngSize(Buffer.from(picture.base64, "base64")), { width: 150, height: 200 });
 

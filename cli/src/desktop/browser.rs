@@ -3,6 +3,7 @@
 //! It is driven over a pipe, which no other program can reach and which closes however this
 //! process ends. The browser then exits by itself.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt as _;
 use std::path::{Path, PathBuf};
@@ -68,6 +69,11 @@ pub fn find(chosen: Option<PathBuf>) -> Result<PathBuf> {
     }
 }
 
+/// The gateway's credentials are among these, and a browser has no use for them.
+fn is_gateway_setting(variable: &OsStr) -> bool {
+    variable.as_encoded_bytes().starts_with(b"OPENCLAW_")
+}
+
 pub struct Browser {
     pub devtools: DevTools,
     pub events: mpsc::UnboundedReceiver<Event>,
@@ -90,8 +96,8 @@ impl Browser {
         }
         let mut process = command
             .args(arguments)
-            .env_remove(crate::connection::TOKEN_VARIABLE)
-            .env_remove(crate::connection::PASSWORD_VARIABLE)
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| !is_gateway_setting(name)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(File::create(profile.path().join(LOG))?)
