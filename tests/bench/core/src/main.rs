@@ -3,6 +3,7 @@
 //! `--push FILE` instead prints the nanoseconds of one push, for the shells to compare theirs with.
 
 mod engine;
+mod host;
 mod peers;
 mod table;
 mod workloads;
@@ -21,7 +22,8 @@ fn main() -> Result<()> {
         return one_push(&std::fs::read_to_string(file)?);
     }
     let table = Table::new(args.concat());
-    engine::measure(&table)
+    engine::measure(&table)?;
+    host::measure(&table)
 }
 
 /// The text is pushed again and again to one host, so it must be one that can be repeated.
