@@ -161,6 +161,17 @@ describe(`OpenClaw ${VERSION}`, () => {
     );
   });
 
+  test("a device that needs approval says how, and connects by itself once it has it", async (t) => {
+    const state = tempDir(t);
+    await (await pairedNode(t, "changer", { state })).easel.stop();
+    // A known key on another platform is never approved in silence, even on loopback.
+    const node = await startNode(t, gateway, "changer", { state, args: ["--platform", "android"] });
+    const [, requestId] = await until(() => node.easel.stderr.match(/`openclaw devices approve (\S+)`/));
+    await gateway.operator.request("device.pair.approve", { requestId });
+    await gateway.admit("changer");
+    assert.equal(await node.evaluate("1+1"), "2");
+  });
+
   test("a restart under a form loses nothing on screen, and commands and taps work again", async (t) => {
     const node = await pairedNode(t, "steady");
     await node.invoke("a2ui.pushJSONL", { jsonl: FORM });
@@ -179,12 +190,17 @@ describe(`OpenClaw ${VERSION}`, () => {
     assert.equal(await node.evaluate("document.title"), "Later");
   });
 
-  test("over TLS a self-signed gateway is refused until its fingerprint is pinned", async (t) => {
+  test("a gateway with a password and a self-signed certificate is refused until its fingerprint is pinned", async (t) => {
     const [certPath, keyPath] = ["cert.pem", "key.pem"].map((name) => join(gateway.dir, name));
     const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=gateway -addext subjectAltName=IP:127.0.0.1";
     execFileSync("openssl", [...request.split(" "), "-out", certPath, "-keyout", keyPath], { stdio: "ignore" });
     await gateway.stop();
-    gateway.configure((config) => Object.assign(config.gateway, { tls: { enabled: true, certPath, keyPath } }));
+    gateway.password = "easel test password";
+    const settings = {
+      auth: { mode: "password", password: gateway.password },
+      tls: { enabled: true, certPath, keyPath },
+    };
+    gateway.configure((config) => Object.assign(config.gateway, settings));
     Object.assign(gateway, { url: gateway.url.replace("ws:", "wss:"), certificate: readFileSync(certPath) });
     await gateway.resume();
 

@@ -12,11 +12,13 @@ use crate::serving;
 
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(120));
 
-/// Gives the page's images five seconds to load, and then its height.
+/// Gives the page's images five seconds to load and its lists a moment to fill, then measures it.
 const SETTLED_HEIGHT: &str = "Promise.race([
     Promise.allSettled([...document.images].map((image) => ((image.loading = 'eager'), image.decode()))),
     new Promise((resolve) => setTimeout(resolve, 5000)),
-]).then(() => document.documentElement.scrollHeight)";
+])
+    .then(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 50))))
+    .then(() => document.documentElement.scrollHeight)";
 
 /// A PNG as wide as the viewport and as tall as the content, at two pixels to the point.
 pub fn picture(engine: Engine, options: &BrowserOptions) -> Result<Vec<u8>> {
@@ -34,12 +36,16 @@ pub fn picture(engine: Engine, options: &BrowserOptions) -> Result<Vec<u8>> {
 
 async fn whole_page(canvas: &Canvas) -> Result<Vec<u8>> {
     canvas.present(None, None, PATIENCE).await?;
-    let height: f64 = canvas.eval(SETTLED_HEIGHT, PATIENCE).await?.parse()?;
+    // A long list guesses at the height of its rows until they are in view.
+    let mut height = 0.0;
+    for _ in 0..3 {
+        height = canvas.eval(SETTLED_HEIGHT, PATIENCE).await?.parse()?;
+        let whole = Placement { height: Some(height), ..Placement::default() };
+        canvas.present(None, Some(whole), PATIENCE).await?;
+    }
     if height > super::MAX_EDGE.into() {
         eprintln!("easel: the picture stops at {} of the page's {height} points", super::MAX_EDGE);
     }
-    let whole = Placement { height: Some(height), ..Placement::default() };
-    canvas.present(None, Some(whole), PATIENCE).await?;
     let options = SnapshotOptions {
         format: Some(ImageFormat::Png),
         max_width: Some(2 * super::MAX_EDGE),

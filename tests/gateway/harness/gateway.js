@@ -23,15 +23,12 @@ export class Gateway {
   dir = mkdtempSync(join(tmpdir(), "easel-gateway-"));
   #process;
 
-  /** `configure` may change the gateway's configuration before its first start. */
-  static async start(configure) {
+  static async start() {
     const gateway = new Gateway();
     try {
       gateway.port = await freePortPair();
       gateway.url = `ws://127.0.0.1:${gateway.port}`;
       gateway.model = await startModel(gateway.port + 10);
-      await gateway.cli("--version");
-      if (configure) gateway.configure(configure);
       await gateway.resume();
       return gateway;
     } catch (error) {
@@ -40,6 +37,7 @@ export class Gateway {
     }
   }
 
+  /** Changes the configuration, for the next `resume`. */
   configure(change) {
     const path = join(this.dir, "state/openclaw.json");
     const config = JSON.parse(readFileSync(path, "utf8"));
@@ -95,7 +93,7 @@ export class Gateway {
     }
     for (const deadline = Date.now() + START_LIMIT_MS; ; await sleep(500)) {
       try {
-        this.operator = await Operator.connect(this.url, this.token, this.certificate);
+        this.operator = await Operator.connect(this);
         return;
       } catch (cause) {
         const hasEnded = child.exitCode !== null || child.signalCode !== null;

@@ -9,7 +9,10 @@ export async function startNode(t, gateway, name, { state, token = gateway.token
   t.after(() => easel?.stop());
   const browser = watchedBrowser(t);
   const options = ["--gateway", gateway.url, "--name", name, "--state", state ?? tempDir(t), "--headless", ...args];
-  const env = { ...process.env, OPENCLAW_GATEWAY_TOKEN: token, EASEL_BROWSER: browser.program };
+  const credential = gateway.password
+    ? { OPENCLAW_GATEWAY_PASSWORD: gateway.password }
+    : { OPENCLAW_GATEWAY_TOKEN: token };
+  const env = { ...process.env, ...credential, EASEL_BROWSER: browser.program };
   easel = await startEasel(t, ["node", ...options], { env });
   const invoke = (command, params) => gateway.operator.invoke(easel.url, `canvas.${command}`, params);
   const evaluate = async (javaScript) => (await invoke("eval", { javaScript })).result;

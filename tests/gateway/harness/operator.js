@@ -12,12 +12,13 @@ export class Operator {
   #socket;
   #replies = new Map();
 
-  /** `certificate` is the one to trust over wss. */
-  static async connect(url, token, certificate) {
+  /** With the gateway's `password` if it has one, else its `token`. Over wss it trusts `certificate`. */
+  static async connect({ url, token, password, certificate }) {
+    const auth = password ? { password } : { token };
     const operator = new Operator(new WebSocket(url, { ca: certificate }));
     const [challenge] = await once(operator.#socket, "message", { signal: AbortSignal.timeout(30_000) });
     const { nonce, ts: signedAt } = JSON.parse(challenge).payload;
-    const text = ["v2", deviceId, "cli", "cli", "operator", scopes.join(), signedAt, token, nonce].join("|");
+    const text = ["v2", deviceId, "cli", "cli", "operator", scopes.join(), signedAt, auth.token, nonce].join("|");
     const signature = sign(null, Buffer.from(text), keys.privateKey).toString("base64url");
     await operator.request("connect", {
       minProtocol: 3,
@@ -25,7 +26,7 @@ export class Operator {
       client: { id: "cli", mode: "cli", version: "0", platform: "linux" },
       role: "operator",
       scopes,
-      auth: { token },
+      auth,
       device: { id: deviceId, publicKey, signature, signedAt, nonce },
     });
     return operator;
