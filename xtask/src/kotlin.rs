@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use xshell::{Cmd, Shell, cmd};
 
 use crate::tools::{require, target_dir};
-use crate::{bindings, push_bench, web};
+use crate::{bench, bindings, push_bench, web};
 
 /// Group path, name and version in Maven Central.
 const JARS: [(&str, &str, &str); 3] = [
@@ -38,7 +38,7 @@ pub fn bench(sh: &Shell) -> Result<()> {
     let jar = out_dir(sh).join("bench.jar");
     compile_if_changed(sh, &sources_in(sh, &["tests/bench/kotlin"])?, &classpath, &jar, "-Werror")?;
     classpath.push(jar);
-    let libraries = push_bench::release_library_dir(sh)?;
+    let libraries = bench::release_dir(sh)?;
     push_bench::compare(sh, "Kotlin", |file| {
         Ok(java(sh, &classpath, &libraries)?.arg("PushKt").arg(file).read()?)
     })

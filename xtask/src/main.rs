@@ -1,6 +1,7 @@
 //! Builds, checks and packages Easel. `cargo xtask` lists the steps.
 
 mod android;
+mod bench;
 mod bindings;
 mod gateway;
 mod ios;
@@ -8,6 +9,7 @@ mod ios_check;
 mod kotlin;
 mod push_bench;
 mod rust;
+mod size;
 mod steps;
 mod swift;
 mod tools;
@@ -34,13 +36,18 @@ const STEPS: &[Step] = &[
     Step::new("check mobile rust", "clippy for Android and iOS", rust::check_mobile),
     Step::new("check mobile android", "types of the Android code", android::check),
     Step::new("check mobile ios", "compiles the views and the sample", ios_check::check),
+    Step::new("check size", "the library that apps ship", size::check),
     Step::new("interop rust", "others' test vectors (reads ../shared)", rust::interop),
     Step::new("interop web", "official examples in browsers (reads ../shared)", web::interop),
     Step::new("interop gateway", "nodes on the real OpenClaw (reads ../shared)", gateway::interop),
     Step::new("gateway-all", "`easel node` on three OpenClaw versions", gateway::all_versions),
     Step::new("kotlin-gateway", "a Kotlin node (run by `interop gateway`)", kotlin::test_gateway),
+    Step::new("bench core", "the engine and the store (reads ../shared)", bench::core),
+    Step::new("bench http", "the file host, beside nginx and OpenClaw", bench::http),
+    Step::new("bench page", "the page, beside the official renderers", bench::page),
     Step::new("bench kotlin", "a push from Kotlin, beside Rust", kotlin::bench),
     Step::new("bench swift", "a push from Swift, beside Rust", swift::bench),
+    Step::new("bench size", "the library, with and without the gateway", size::bench),
     Step::new("android", "builds the AARs", android::package),
     Step::new("ios", "the XCFramework (needs Xcode)", ios::package),
     Step::new("simulator", "the iOS sample's smoke test (needs Xcode)", ios::smoke_test),

@@ -1,20 +1,14 @@
 //! Times a push through a shell's public API beside the same push in Rust.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use crate::bindings;
+use crate::bench::release_dir;
 use crate::tools::target_dir;
 
 const SIZES: [(&str, usize); 2] = [("1 KB", 1_000), ("1 MB", 1_000_000)];
-
-/// Builds the bindings library as it ships, and returns its folder.
-pub fn release_library_dir(sh: &Shell) -> Result<PathBuf> {
-    cmd!(sh, "cargo build --release --package").arg(bindings::PACKAGE).run()?;
-    Ok(target_dir(sh).join("release"))
-}
 
 /// Prints a Markdown row for each size. `time_push` pushes a file's text again and again from
 /// `language`, and returns the median in nanoseconds, as its program printed it.
@@ -26,10 +20,11 @@ pub fn compare(
     let micros = |nanos: String| {
         nanos.trim().parse().map(|nanos: f64| nanos / 1e3).context("the timer printed no number")
     };
+    let timer = release_dir(sh)?.join("easel-bench");
     for (name, bytes) in SIZES {
         let file = target_dir(sh).join(format!("push-{bytes}.jsonl"));
         sh.write_file(&file, messages(bytes))?;
-        let in_rust = cmd!(sh, "cargo run -q --release -p easel-bench -F peers -- --push {file}");
+        let in_rust = cmd!(sh, "{timer} --push {file}");
         let (rust, shell) = (micros(in_rust.read()?)?, micros(time_push(&file)?)?);
         println!(
             "| A push from {language}, {name} | {shell:.0} µs | {rust:.0} µs in Rust | {:.2}x \

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::tools::require;
-use crate::{bindings, push_bench};
+use crate::{bench, bindings, push_bench};
 
 /// Where `Package.swift` finds the generated Swift, the C module and the libraries.
 pub const GENERATED: &str = "ios/Generated";
@@ -82,7 +82,7 @@ pub fn bench(sh: &Shell) -> Result<()> {
     require_swift()?;
     generate(sh)?;
     let library = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", bindings::LIBRARY);
-    install_library(sh, &push_bench::release_library_dir(sh)?.join(library))?;
+    install_library(sh, &bench::release_dir(sh)?.join(library))?;
     push_bench::compare(sh, "Swift", |file| {
         let run =
             cmd!(sh, "swift run -c release --package-path {BENCH} --scratch-path .build/bench");

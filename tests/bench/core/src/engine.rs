@@ -72,6 +72,12 @@ pub fn measure(table: &Table) -> Result<()> {
             || Ok((stream(&text, 4)?, stream(&text, usize::MAX)?)),
         )?;
     }
+    table.row(
+        "1,000 pushes to a page that takes a frame per 100",
+        "a frame for each",
+        Goal::Within(1.0),
+        || Ok((slow_page(100)?, slow_page(1)?)),
+    )?;
     growth(table)
 }
 
@@ -147,6 +153,30 @@ fn stream(text: &str, chunk: usize) -> Result<Duration> {
                 .any(|chunk| !stream.feed(&mut engine, chunk).errors.is_empty());
             let report = stream.finish(&mut engine);
             ensure!(!refused && report.shown && report.warnings.is_empty(), "{report:?}");
+            Ok(())
+        })
+    })
+}
+
+/// A thousand updates, to a page that gets round to one frame for every `pushes_per_frame`.
+fn slow_page(pushes_per_frame: usize) -> Result<Duration> {
+    let Session { setup, pushes } = updates(1000, 1000).remove(0);
+    median(|| {
+        let mut engine = Engine::default();
+        engine.push(&setup.concat(), Mode::Lenient)?;
+        engine.open_page(PAGE);
+        engine.connect(PAGE, 1);
+        timed(|| {
+            for (frame, batch) in (2..).zip(pushes.chunks(pushes_per_frame)) {
+                batch.iter().try_for_each(|text| engine.push(text, Mode::Lenient).map(drop))?;
+                let nodes = engine.next_frame(PAGE).context("no frame")?.matches("{\"k\":").count();
+                ensure!(nodes <= 30, "{nodes} nodes were sent for 30 changed rows");
+                engine.receive(
+                    PAGE,
+                    &format!(r#"{{"t":"applied","frame":{frame}}}"#),
+                    SystemTime::UNIX_EPOCH,
+                )?;
+            }
             Ok(())
         })
     })

@@ -2,6 +2,7 @@
 //!
 //! `--push FILE` instead prints the nanoseconds of one push, for the shells to compare theirs with.
 
+mod cli;
 mod engine;
 mod host;
 mod peers;
@@ -23,7 +24,8 @@ fn main() -> Result<()> {
     }
     let table = Table::new(args.concat());
     engine::measure(&table)?;
-    host::measure(&table)
+    host::measure(&table)?;
+    cli::measure(&table)
 }
 
 /// The text is pushed again and again to one host, so it must be one that can be repeated.

@@ -42,6 +42,14 @@ impl Table {
         Self { filter }
     }
 
+    /// A time that has nothing to stand beside.
+    pub fn alone(&self, name: &str, measure: impl FnOnce() -> Result<Duration>) -> Result<()> {
+        if name.contains(&self.filter) {
+            println!("| {name} | {:.2?} | | | |", measure()?);
+        }
+        Ok(())
+    }
+
     /// `measure` gives Easel's time and the other's.
     pub fn row(
         &self,

@@ -1,0 +1,38 @@
+//! Weighs the stripped library that apps ship, as built for this machine.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::bindings::{LIBRARY, PACKAGE};
+use crate::tools::target_dir;
+
+/// A little above today's size, so that growth is a decision. Lower it as the library shrinks.
+const BUDGET_BYTES: u64 = 8_500_000;
+
+pub fn check(sh: &Shell) -> Result<()> {
+    let bytes = weigh(sh, &[])?;
+    println!("The library has {bytes} bytes, of at most {BUDGET_BYTES}");
+    ensure!(bytes <= BUDGET_BYTES, "the library is {} bytes too large", bytes - BUDGET_BYTES);
+    Ok(())
+}
+
+pub fn bench(sh: &Shell) -> Result<()> {
+    for (name, flags, goal) in
+        [("without", &["--no-default-features"][..], 4.0), ("with", &[], 6.0)]
+    {
+        let size = weigh(sh, flags)? as f64 / 1e6;
+        let missed = if size <= goal { "" } else { ", **missed**" };
+        println!(
+            "| The stripped library, {name} the gateway | {size:.1} MB | | | {goal} MB{missed} |"
+        );
+    }
+    Ok(())
+}
+
+fn weigh(sh: &Shell, flags: &[&str]) -> Result<u64> {
+    cmd!(sh, "cargo build --release --package {PACKAGE} {flags...}").run()?;
+    let library = target_dir(sh).join(format!("release/{DLL_PREFIX}{LIBRARY}{DLL_SUFFIX}"));
+    Ok(library.metadata()?.len())
+}
