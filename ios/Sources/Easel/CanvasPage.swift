@@ -43,7 +43,7 @@
       webView.setAllMediaPlaybackSuspended(!isVisible, completionHandler: nil)
       if !isVisible {
         webView.endEditing(true)
-        webView.closeAllMediaPresentations(completionHandler: nil)
+        (webView as any MediaClosing).closeAllMediaPresentations()
         dialogs.dismiss()
       }
     }
@@ -81,6 +81,15 @@
       }
     }
   }
+
+  /// Selects WebKit's deprecated method, without a warning. Its successor crashes in older WebKit,
+  /// which calls the completion handler even if it is nil, and does not retain one that is not.
+  @MainActor
+  private protocol MediaClosing {
+    func closeAllMediaPresentations()
+  }
+
+  extension WKWebView: MediaClosing {}
 
   extension CanvasPage: WKNavigationDelegate {
     func webView(
