@@ -37,7 +37,7 @@ internal suspend fun View.picture(order: Effect.Capture): ViewEvent {
 }
 
 /** The second frame begins only after the first has been drawn. */
-private suspend fun View.awaitDrawn() {
+internal suspend fun View.awaitDrawn() {
     val drawn = CompletableDeferred<Unit>()
     invalidate()
     postOnAnimation { postOnAnimation { drawn.complete(Unit) } }

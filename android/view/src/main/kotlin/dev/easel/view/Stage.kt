@@ -56,6 +56,8 @@ internal class Stage(
 
     fun capture(order: Effect.Capture) {
         scope.launch {
+            // A PDF that has not been laid out yet does not know which pages to draw.
+            if (pdf != null) awaitDrawn()
             pdf?.awaitReadyToDraw() ?: page?.awaitReadyToDraw()
             link.send(picture(order))
         }
