@@ -5,7 +5,9 @@ import android.app.AlertDialog
 import android.app.Dialog
 import android.content.Context
 import android.content.ContextWrapper
+import android.content.DialogInterface
 import android.graphics.Color
+import android.os.SystemClock
 import android.view.View
 import android.webkit.JsPromptResult
 import android.webkit.JsResult
@@ -23,6 +25,8 @@ import androidx.core.view.WindowInsetsControllerCompat
 internal class Dialogs(private val context: Context) {
     private var question: Dialog? = null
     private var fullScreen: Dialog? = null
+    private var questionsInARow = 0
+    private var quietSince = 0L
 
     fun alert(message: String, result: JsResult) = ask(message, result) {
         setPositiveButton(android.R.string.ok) { _, _ -> result.confirm() }
@@ -71,16 +75,34 @@ internal class Dialogs(private val context: Context) {
     }
 
     private fun ask(message: String, result: JsResult, addButtons: AlertDialog.Builder.() -> Unit) {
-        if (!canOpenWindow()) return result.cancel()
+        if (!canOpenWindow() || !countQuestion()) return result.cancel()
         question = AlertDialog.Builder(context)
             .setMessage(message)
             .setOnCancelListener { result.cancel() }
-            .setOnDismissListener { if (question === it) question = null }
+            .setOnDismissListener(::onQuestionClosed)
             .apply(addButtons)
             .show()
     }
 
+    private fun onQuestionClosed(dialog: DialogInterface) {
+        if (question === dialog) question = null
+        quietSince = SystemClock.uptimeMillis()
+    }
+
+    /** False once the page asks in a loop, which would lock the user out of the app. */
+    private fun countQuestion(): Boolean {
+        val now = SystemClock.uptimeMillis()
+        if (question == null && now - quietSince >= PAUSE_MILLIS) questionsInARow = 0
+        quietSince = now
+        return ++questionsInARow <= MAX_IN_A_ROW
+    }
+
     private fun canOpenWindow(): Boolean = context.find<Activity>()?.isFinishing == false
+
+    private companion object {
+        const val MAX_IN_A_ROW = 10
+        const val PAUSE_MILLIS = 2_000L
+    }
 }
 
 /** This context, or the first that it wraps, which is a [T]. */
