@@ -12,7 +12,7 @@ use crate::workloads::{Session, forms, list, official_examples, once, texts, tri
 const PAGE: PageId = PageId(1);
 const UPDATES: usize = 200;
 /// Ten times the input may take about ten times as long.
-pub const LINEAR: Goal = Goal::Within(15.0);
+pub const LINEAR: Goal = Goal::Within(12.0);
 
 pub fn measure(table: &Table) -> Result<()> {
     let whole = [
