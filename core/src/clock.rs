@@ -1,11 +1,11 @@
 //! Time, passed in so that expiry and timeouts can be tested without sleeping.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use futures_util::future::BoxFuture;
 use rustix::time::{ClockId, clock_gettime};
-
-use crate::lock;
+use tokio::sync::watch;
 
 /// A source of time. [`SystemClock`] is the real one, and [`FakeClock`] is for an app's tests.
 pub trait Clock: Send + Sync {
@@ -14,6 +14,23 @@ pub trait Clock: Send + Sync {
 
     /// The wall clock, for timestamps. It may jump either way.
     fn now(&self) -> SystemTime;
+
+    /// Resolves once [`elapsed`](Self::elapsed) has reached `deadline`. Every timeout waits on this.
+    ///
+    /// By default it uses Tokio's timers, which stand still while the device sleeps. It may
+    /// therefore resolve late, but never early.
+    fn sleep_until(&self, deadline: Duration) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            while self.elapsed() < deadline {
+                tokio::time::sleep(deadline.saturating_sub(self.elapsed())).await;
+            }
+        })
+    }
+
+    /// Resolves once `duration` has passed, counted from this call.
+    fn sleep(&self, duration: Duration) -> BoxFuture<'_, ()> {
+        self.sleep_until(self.elapsed().saturating_add(duration))
+    }
 }
 
 /// The device's own clocks.
@@ -36,37 +53,43 @@ impl Clock for SystemClock {
     }
 }
 
-/// A clock for tests, which moves only when told to.
+/// A clock for tests, which moves only when told to. Timeouts fire only as it is advanced.
 #[derive(Debug)]
-pub struct FakeClock(Mutex<(Duration, SystemTime)>);
+pub struct FakeClock(watch::Sender<(Duration, SystemTime)>);
 
 impl FakeClock {
     /// A clock that stands at 2026-01-01T00:00:00Z.
     pub fn new() -> Arc<Self> {
         let start = SystemTime::UNIX_EPOCH + Duration::from_secs(1_767_225_600);
-        Arc::new(Self(Mutex::new((Duration::ZERO, start))))
+        Arc::new(Self(watch::Sender::new((Duration::ZERO, start))))
     }
 
     /// Lets time pass.
     pub fn advance(&self, by: Duration) {
-        let (elapsed, now) = &mut *lock(&self.0);
-        *elapsed += by;
-        *now += by;
+        self.0.send_modify(|(elapsed, now)| {
+            *elapsed += by;
+            *now += by;
+        });
     }
 
     /// Makes the wall clock jump, with no time passing.
     pub fn set_now(&self, now: SystemTime) {
-        lock(&self.0).1 = now;
+        self.0.send_modify(|time| time.1 = now);
     }
 }
 
 impl Clock for FakeClock {
     fn elapsed(&self) -> Duration {
-        lock(&self.0).0
+        self.0.borrow().0
     }
 
     fn now(&self) -> SystemTime {
-        lock(&self.0).1
+        self.0.borrow().1
+    }
+
+    fn sleep_until(&self, deadline: Duration) -> BoxFuture<'_, ()> {
+        let mut time = self.0.subscribe();
+        Box::pin(async move { _ = time.wait_for(|(elapsed, _)| *elapsed >= deadline).await })
     }
 }
 

@@ -32,9 +32,8 @@
 //!
 //! A host brings its own Tokio runtime, so your program needs none.
 
-pub mod a2ui;
-mod action;
 mod action_rate;
+pub mod bridge;
 pub mod canvas;
 pub mod capability;
 pub mod clock;
@@ -45,8 +44,8 @@ pub mod server;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use action::{Action, ActionError};
 pub(crate) use action_rate::ActionRate;
+pub use easel_a2ui::{self as a2ui, Action};
 
 /// Whether the system was short of descriptors or memory, which says nothing about the file.
 pub(crate) fn is_shortage(error: &std::io::Error) -> bool {

@@ -10,7 +10,8 @@ use crate::rust;
 use crate::tools::{files_in, target_dir};
 
 /// Each published crate, and its folder.
-const CRATES: [(&str, &str); 2] = [("easel-core", "core"), ("easel-cli", "cli")];
+const CRATES: [(&str, &str); 3] =
+    [("easel-a2ui", "core/a2ui"), ("easel-core", "core"), ("easel-cli", "cli")];
 const IN_EVERY_CRATE: [&str; 2] = ["LICENSE", "README.md"];
 
 /// Fails unless the packages hold every file that building `easel` reads.

@@ -6,9 +6,10 @@ use serde::Deserialize;
 
 use super::machine::{Machine, Shared};
 use super::script;
+use crate::Action;
+use crate::bridge::ActionError;
 use crate::capability::Scope;
 use crate::server::{Delivery, Listener};
-use crate::{Action, ActionError};
 
 /// Past this many actions with no status from the app, the oldest is reported as failed.
 const MAX_UNREPORTED: usize = 1024;
@@ -46,10 +47,11 @@ impl Shared {
             return;
         };
         let admitted = machine.action_rate.admit(clock.elapsed()).and(machine.check_backlog());
-        let action = Action::from_bridge(body, clock.now()).and_then(|action| match admitted {
-            Ok(()) => Ok(action),
-            Err(reason) => Err(ActionError { id: Some(action.id), reason }),
-        });
+        let action =
+            crate::bridge::read_action(body, clock.now()).and_then(|action| match admitted {
+                Ok(()) => Ok(action),
+                Err(reason) => Err(ActionError { id: Some(action.id), reason }),
+            });
         match action {
             Ok(action) => {
                 let delivery = self.native_delivery(load, action.id.clone());

@@ -70,7 +70,8 @@ mod tests {
     use super::*;
 
     fn message(action: Value) -> String {
-        let action = Action::from_bridge(&action.to_string(), SystemTime::UNIX_EPOCH).unwrap();
+        let action =
+            crate::bridge::read_action(&action.to_string(), SystemTime::UNIX_EPOCH).unwrap();
         agent_message(&action, "agent:main:main", " Ada's iPhone ", "AB-12")
     }
 

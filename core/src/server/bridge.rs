@@ -12,13 +12,13 @@ use super::response::{self, Response};
 use super::site::Site;
 use super::socket::Socket;
 use crate::capability::Scope;
-use crate::{Action, lock};
+use crate::lock;
 
 /// The script that gives a page `OpenClaw.sendUserAction`, for a shell to inject at document start.
 pub(crate) const BRIDGE_SCRIPT: &str = include_str!("../../web/bridge.js");
 
 /// An action of the greatest size, with every character escaped to travel as a string.
-pub(super) const MAX_MESSAGE: usize = 8 * Action::MAX_BYTES;
+pub(super) const MAX_MESSAGE: usize = 8 * crate::bridge::MAX_ACTION_BYTES;
 const MAX_KEY_BYTES: usize = 64;
 
 pub(super) fn script() -> Response {
@@ -86,7 +86,7 @@ impl Session {
             Ok(Envelope { key, body }) if key.len() <= MAX_KEY_BYTES => (Some(key), body),
             _ => (None, message),
         };
-        let action = match Action::from_bridge(&body, shared.clock.now()) {
+        let action = match crate::bridge::read_action(&body, shared.clock.now()) {
             Ok(action) => action,
             Err(error) => return Reply { socket, key, id: error.id }.send(&Err(error.reason)),
         };

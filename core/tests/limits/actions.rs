@@ -73,7 +73,7 @@ fn depth_of_an_action() {
         }
         bridge.act(0, &context(127)).unwrap();
         // A shell's native channel has it read on the shell's own thread.
-        Action::from_bridge(&body(0, &context(127)), std::time::UNIX_EPOCH).unwrap();
+        easel_core::bridge::read_action(&body(0, &context(127)), std::time::UNIX_EPOCH).unwrap();
     });
 }
 

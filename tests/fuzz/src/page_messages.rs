@@ -59,10 +59,11 @@ fn to_engine(screen: &mut Screen, message: &str) {
 }
 
 fn through_bridge(body: &str) {
-    let Ok(action) = Action::from_bridge(body, SystemTime::UNIX_EPOCH) else { return };
+    let Ok(action) = easel_core::bridge::read_action(body, SystemTime::UNIX_EPOCH) else { return };
     assert_cannot_forge(&action);
     // The envelope that is added takes one of JSON's levels.
-    if let Ok(again) = Action::from_bridge(&action.message_json, SystemTime::UNIX_EPOCH) {
+    if let Ok(again) = easel_core::bridge::read_action(&action.message_json, SystemTime::UNIX_EPOCH)
+    {
         let fields = |action: Action| serde_json::from_str::<Value>(&action.message_json).unwrap();
         assert_eq!(fields(again), fields(action));
     }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::*;
-use crate::{Action, lock};
+use crate::lock;
 
 fn named(name: &str) -> Value {
     json!({"id": name, "name": name})
@@ -110,7 +110,7 @@ fn a_gateway_page_may_act_only_under_its_scoped_url() {
 fn actions_past_the_size_or_rate_limit_are_refused() {
     let rig = Rig::new();
     let origin = origin_of(&rig.open(PAGE));
-    let context = json!({"text": "x".repeat(Action::MAX_BYTES)});
+    let context = json!({"text": "x".repeat(crate::bridge::MAX_ACTION_BYTES)});
     rig.view.post(&origin, true, json!({"name": "large", "context": context}));
     rig.app.hears_problem("limit");
     rig.clock.advance(Duration::from_secs(10));

@@ -1,0 +1,150 @@
+//! Catalogs: the components and functions that a surface may use, as data for the validator.
+
+mod basic;
+mod basic_functions;
+mod json_schema;
+mod shape;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::expr::Builtin;
+use crate::report::Error;
+use crate::value::{Str, Value};
+use crate::version::Version;
+pub(crate) use basic_functions::{index_function, minimal_function};
+pub(crate) use shape::{Bounds, Field, Format, Object, Shape, Standing, TextRule};
+
+/// What draws a component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Widget {
+    Text,
+    Image,
+    Icon,
+    Video,
+    AudioPlayer,
+    Row,
+    Column,
+    List,
+    Card,
+    Tabs,
+    Modal,
+    Divider,
+    Button,
+    TextField,
+    CheckBox,
+    ChoicePicker,
+    Slider,
+    DateTimeInput,
+    /// The app's module with this index.
+    Custom(usize),
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ComponentType {
+    pub name: Str,
+    pub widget: Widget,
+    pub properties: Object,
+    pub allowed_parents: Option<Vec<Str>>,
+    pub allowed_children: Option<Vec<Str>>,
+}
+
+impl ComponentType {
+    pub(crate) fn new(name: &str, widget: Widget, properties: Object) -> Self {
+        Self {
+            name: name.into(),
+            widget,
+            properties,
+            allowed_parents: None,
+            allowed_children: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FunctionType {
+    /// `None` for the app's own.
+    pub builtin: Option<Builtin>,
+    pub args: Object,
+    pub returns: Str,
+    pub agent_may_call: bool,
+    pub renderer_may_call: bool,
+    pub needs_gesture: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Catalog {
+    pub id: Str,
+    pub version: Version,
+    /// The app's module that implements it, if there is one.
+    pub module: Option<usize>,
+    pub components: HashMap<Str, Arc<ComponentType>>,
+    pub functions: HashMap<Str, FunctionType>,
+    pub theme: Shape,
+}
+
+/// The built-in catalogs and those that the app has registered.
+#[derive(Default)]
+pub(crate) struct Catalogs {
+    registered: Vec<(Catalog, String)>,
+}
+
+impl Catalogs {
+    pub(crate) fn register(&mut self, json: &str, module: &str) -> Result<(), Error> {
+        let mut catalog = json_schema::read_catalog(json, self.registered.len())
+            .map_err(|reason| Error::invalid(format!("the catalog is invalid: {reason}")))?;
+        if self.registered().any(|held| held.id == catalog.id) {
+            return Err(Error::invalid(format!("catalog `{}` is already registered", catalog.id)));
+        }
+        catalog.module.take_if(|_| module.trim().is_empty());
+        self.registered.push((catalog, module.into()));
+        Ok(())
+    }
+
+    pub(crate) fn basic(version: Version) -> &'static Catalog {
+        basic::catalog(version)
+    }
+
+    pub(crate) fn registered(&self) -> impl ExactSizeIterator<Item = &Catalog> {
+        self.registered.iter().map(|(catalog, _)| catalog)
+    }
+
+    pub(crate) fn module(&self, index: usize) -> Option<&str> {
+        self.registered.get(index).map(|(_, module)| module.as_str())
+    }
+
+    /// The catalog that `id` names. No id, and each spelling of the basic catalog's id, means
+    /// the basic catalog of `version`.
+    pub(crate) fn find(&self, id: Option<&str>, version: Version) -> Option<&Catalog> {
+        let Some(id) = id else { return Some(basic::catalog(version)) };
+        let registered = self.registered().find(|catalog| catalog.id == id);
+        let basic = basic::catalog(version);
+        registered.or_else(|| (basic.id == id || names_basic_catalog(id)).then_some(basic))
+    }
+
+    pub(crate) fn ids(&self, version: Version) -> impl Iterator<Item = &str> {
+        let own = self.registered().filter(move |catalog| catalog.version == version.family());
+        std::iter::once(basic::catalog(version)).chain(own).map(|catalog| catalog.id.as_str())
+    }
+
+    /// The capabilities objects of all versions, each under its version's key.
+    pub(crate) fn capabilities(&self) -> Value {
+        let each = [Version::V08, Version::V09, Version::V1].map(|version| {
+            let ids = self.ids(version).map(Value::from).collect();
+            (version.name(), Value::map([("supportedCatalogIds", ids)]))
+        });
+        Value::map(each)
+    }
+}
+
+fn names_basic_catalog(id: &str) -> bool {
+    let name = id.trim_end_matches(".json").trim_end_matches("/catalog");
+    let name = name.trim_end_matches("_definition").trim_end_matches("_catalog");
+    let (place, name) = name.rsplit_once('/').unwrap_or(("", name));
+    let official = ["a2ui.org", "/A2UI/", "/a2ui/"].iter().any(|home| place.contains(home));
+    let known = ["basic", "standard", "minimal", "default"].contains(&name);
+    (known && (official || place.is_empty() || place == "catalogs"))
+        || id.starts_with("a2ui.org:standard")
+}

@@ -1,0 +1,214 @@
+//! What a value must look like. The built-in catalogs and the app's are both made of these.
+
+use crate::value::{Str, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    /// Any JSON. Bindings and calls inside it are resolved.
+    Any,
+    /// Checked by the caller, who also keeps the value.
+    Opaque,
+    Null,
+    Bool,
+    Number(Bounds),
+    Text(Box<TextRule>),
+    /// An `open` list keeps other values, with a warning, for the widget to make the best of.
+    Enum {
+        values: Vec<Value>,
+        open: bool,
+    },
+    List(Box<Shape>, Bounds),
+    Object(Box<Object>),
+    OneOf(Vec<Shape>),
+    /// A literal of the inner shape, a binding or a call.
+    Dynamic(Box<Shape>),
+    Binding,
+    Call,
+    Child,
+    Children,
+    Action,
+    Check,
+}
+
+/// Limits on a number, a length or a count.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bounds {
+    pub integer: bool,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+impl Bounds {
+    pub(crate) fn at_least(min: f64) -> Self {
+        Self { min: Some(min), ..Self::default() }
+    }
+
+    /// The rule that `number` breaks.
+    pub(crate) fn broken_by(&self, number: f64) -> Option<String> {
+        let low = self.min.filter(|min| number < *min).map(|min| format!("at least {min}"));
+        let high = self.max.filter(|max| number > *max).map(|max| format!("at most {max}"));
+        low.or(high).or_else(|| (self.integer && number.fract() != 0.0).then(|| "whole".into()))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TextRule {
+    pub length: Bounds,
+    pub format: Option<Format>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Format {
+    Uri,
+    DateOrTime,
+    Color,
+    /// The text is itself a regular expression.
+    Regex,
+    Matching(fancy_regex::Regex),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Object {
+    pub fields: Vec<Field>,
+    /// The shape of members that are not fields. Without one, they are unknown.
+    pub others: Option<Shape>,
+    /// Whether those members' keys must be identifiers.
+    pub identifier_keys: bool,
+    /// At least one of these fields must be present.
+    pub needs_one_of: Vec<Str>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    /// Its name on the wire.
+    pub name: Box<str>,
+    /// Its name in the model, the same for every version.
+    pub key: Str,
+    pub shape: Shape,
+    pub required: bool,
+    pub standing: Standing,
+    pub default: Option<Value>,
+}
+
+/// Whether a field belongs to the version at hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Own,
+    /// A spelling from a published draft of this version.
+    Draft,
+    /// Another version's spelling.
+    Foreign,
+}
+
+impl Field {
+    pub(crate) fn optional(name: &str, shape: Shape) -> Self {
+        let (name, key) = (name.into(), name.into());
+        Self { name, key, shape, required: false, standing: Standing::Own, default: None }
+    }
+
+    pub(crate) fn required(name: &str, shape: Shape) -> Self {
+        Self { required: true, ..Self::optional(name, shape) }
+    }
+
+    /// Gives the field another name in the model.
+    pub(crate) fn keyed(self, key: &str) -> Self {
+        Self { key: key.into(), ..self }
+    }
+
+    pub(crate) fn standing(self, standing: Standing) -> Self {
+        Self { standing, required: self.required && standing == Standing::Own, ..self }
+    }
+}
+
+impl Object {
+    pub(crate) fn of(fields: impl IntoIterator<Item = Field>) -> Self {
+        Self { fields: fields.into_iter().collect(), ..Self::default() }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| *field.name == *name)
+    }
+}
+
+impl Shape {
+    pub(crate) fn text() -> Self {
+        Self::Text(Box::default())
+    }
+
+    pub(crate) fn formatted(format: Format) -> Self {
+        Self::Text(Box::new(TextRule { format: Some(format), ..TextRule::default() }))
+    }
+
+    pub(crate) fn number() -> Self {
+        Self::Number(Bounds::default())
+    }
+
+    pub(crate) fn integer_from(min: f64) -> Self {
+        Self::Number(Bounds { integer: true, ..Bounds::at_least(min) })
+    }
+
+    /// One of the space-separated names.
+    pub(crate) fn one_of(names: &str) -> Self {
+        Self::Enum { values: names.split(' ').map(Value::from).collect(), open: true }
+    }
+
+    pub(crate) fn list(self) -> Self {
+        Self::List(Box::new(self), Bounds::default())
+    }
+
+    pub(crate) fn list_of_at_least(self, count: f64) -> Self {
+        Self::List(Box::new(self), Bounds::at_least(count))
+    }
+
+    pub(crate) fn object(fields: impl IntoIterator<Item = Field>) -> Self {
+        Self::Object(Box::new(Object::of(fields)))
+    }
+
+    /// An object that may have other members too.
+    pub(crate) fn open_object(fields: impl IntoIterator<Item = Field>) -> Self {
+        Self::Object(Box::new(Object { others: Some(Self::Opaque), ..Object::of(fields) }))
+    }
+
+    pub(crate) fn dynamic(self) -> Self {
+        Self::Dynamic(Box::new(self))
+    }
+
+    /// The `metadata` of 1.0.
+    pub(crate) fn metadata() -> Self {
+        let others = Some(Self::Opaque);
+        let extensions = Object { others, identifier_keys: true, ..Object::default() };
+        Self::object([Field::optional("extensions", Self::Object(Box::new(extensions)))])
+    }
+
+    /// What is expected, for messages.
+    pub(crate) fn describe(&self) -> String {
+        match self {
+            Self::Any | Self::Opaque => "any value".into(),
+            Self::Null => "null".into(),
+            Self::Bool => "true or false".into(),
+            Self::Number(_) => "a number".into(),
+            Self::Text(_) => "a string".into(),
+            Self::Enum { values, .. } => {
+                let names: Vec<_> = values.iter().map(Value::to_text).collect();
+                format!("one of {}", names.join(", "))
+            }
+            Self::List(..) => "a list".into(),
+            Self::Object(object) => {
+                let required = object.fields.iter().filter(|field| field.required);
+                let names: Vec<_> = required.map(|field| format!("`{}`", field.name)).collect();
+                let with = if names.is_empty() { "" } else { " with " };
+                format!("an object{with}{}", names.join(" and "))
+            }
+            Self::OneOf(shapes) => {
+                shapes.iter().map(Self::describe).collect::<Vec<_>>().join(" or ")
+            }
+            Self::Dynamic(literal) => format!("{} or a binding", literal.describe()),
+            Self::Binding => "a binding".into(),
+            Self::Call => "a function call".into(),
+            Self::Child => "a component's id".into(),
+            Self::Children => "a list of component ids or a template".into(),
+            Self::Action => "an action".into(),
+            Self::Check => "a check".into(),
+        }
+    }
+}

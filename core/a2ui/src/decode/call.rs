@@ -1,0 +1,206 @@
+//! Function calls: which function is meant, and whether its arguments fit.
+
+use super::{Checker, template};
+use crate::catalog::{Catalog, FunctionType, Shape, index_function, minimal_function};
+use crate::expr::{Builtin, Call, Expr, Function, Remote, member};
+use crate::limits;
+use crate::problem::{At, Problem, Severity, code, nearest, quotable};
+use crate::value::{Map, Value};
+use crate::version::Version;
+
+impl<'a> Checker<'a> {
+    /// The catalog that an id inside a message names.
+    pub(crate) fn named_catalog(&mut self, id: &str, at: &At) -> Option<&'a Catalog> {
+        let found = self.catalogs.find(Some(id), self.version);
+        let exact = found.is_some_and(|catalog| {
+            catalog.version == self.version.family()
+                && (catalog.id == id || id.contains("/minimal/"))
+        });
+        if !exact {
+            let severity = match found {
+                _ if self.schemas_only => Severity::Advice,
+                Some(_) => Severity::Tolerated,
+                None => Severity::Error,
+            };
+            let (catalogs, version) = (self.catalogs, self.version);
+            self.problems.add(severity, || {
+                let known = catalogs.ids(version).collect::<Vec<_>>().join(", ");
+                let reason = format!(
+                    "there is no {} catalog `{}`; use {known}",
+                    version.name(),
+                    quotable(id)
+                );
+                Problem::new(severity, code::CATALOG, reason).at(at)
+            });
+        }
+        found.or(self.schemas_only.then_some(self.catalog))
+    }
+
+    /// `expected` is the literal that the call stands in for.
+    pub(super) fn call(&mut self, map: &Map, expected: Option<&Shape>, at: &At) -> Option<Expr> {
+        if self.call_depth == limits::CALL_DEPTH {
+            let reason = format!("calls may nest at most {} deep", limits::CALL_DEPTH);
+            self.problems.push(Problem::error(code::RECURSION, reason).at(at));
+            return None;
+        }
+        let key = if map.get("@call").is_some() { "@call" } else { "call" };
+        let Some(name) = map.get(key).and_then(Value::as_str) else {
+            self.report(Severity::Error, at, || format!("a call needs `{key}`: a function's name"));
+            return None;
+        };
+        self.check_spelling(key, at);
+        let is_v1 = self.version == Version::V1;
+        if self.version == Version::V08 {
+            self.report(Severity::Warning, at, || "v0.8 has no functions".into());
+        }
+        let known = |other: &str| match other {
+            "catalogId" => is_v1 && !name.starts_with('@'),
+            "returnType" => !is_v1,
+            other => other == key || other == "args",
+        };
+        self.refuse_other_keys(map, known, "a call", at);
+        let catalog = match map.get("catalogId").and_then(Value::as_str).filter(|_| is_v1) {
+            Some(id) => self.named_catalog(id, &at.key("catalogId"))?,
+            None => self.catalog,
+        };
+        let empty = Map::default();
+        let args = match map.get("args") {
+            Some(Value::Map(args)) => args,
+            None => &empty,
+            Some(Value::Null) => {
+                self.unused_member(&at.key("args"));
+                &empty
+            }
+            Some(other) => {
+                let reason = || format!("`args` must be an object, not {}", other.kind());
+                self.report(Severity::Error, &at.key("args"), reason);
+                return None;
+            }
+        };
+        self.call_depth += 1;
+        let call = match self.find_function(catalog, name) {
+            Some((catalog, function)) => {
+                self.check_return_type(map.get("returnType"), function, expected, at);
+                self.known_call(catalog, name, function, args, &at.key("args"))
+            }
+            None => Some(self.unknown_call(catalog, name, args, at, key)),
+        };
+        self.call_depth -= 1;
+        call
+    }
+
+    fn find_function(
+        &self,
+        catalog: &'a Catalog,
+        name: &str,
+    ) -> Option<(&'a Catalog, &'a FunctionType)> {
+        let own = |catalog: &'a Catalog| Some((catalog, catalog.functions.get(name)?));
+        match name {
+            "@index" => Some((catalog, index_function())),
+            "capitalize" if self.catalog_id.is_some_and(|id| id.contains("minimal")) => {
+                Some((catalog, minimal_function()))
+            }
+            _ => own(catalog).or_else(|| self.other_catalogs().find_map(own)),
+        }
+    }
+
+    fn check_return_type(
+        &mut self,
+        stated: Option<&Value>,
+        function: &FunctionType,
+        expected: Option<&Shape>,
+        at: &At,
+    ) {
+        let Some(stated) = stated.filter(|_| self.version != Version::V1) else { return };
+        let wanted = match expected {
+            Some(Shape::Text(_)) => Some("string"),
+            Some(Shape::Number(_)) => Some("number"),
+            Some(Shape::Bool) => Some("boolean"),
+            Some(Shape::List(..)) => Some("array"),
+            _ => None,
+        };
+        let returns = Some(function.returns.as_str()).filter(|returns| *returns != "any");
+        if let Some(right) =
+            returns.into_iter().chain(wanted).find(|right| stated.as_str() != Some(right))
+        {
+            self.report(Severity::Warning, &at.key("returnType"), || {
+                format!("expected `{right}` here")
+            });
+        }
+    }
+
+    fn known_call(
+        &mut self,
+        catalog: &Catalog,
+        name: &str,
+        function: &FunctionType,
+        args: &Map,
+        at: &At,
+    ) -> Option<Expr> {
+        let args = self.members(&function.args, args, name, at);
+        if !function.renderer_may_call {
+            let reason = format!("only the agent may call `{name}`");
+            self.report(Severity::Advice, at, || reason.clone());
+            return Some(Expr::Failed(reason.into()));
+        }
+        let literal = member(&args, "value").and_then(Expr::literal_str);
+        let called = match function.builtin {
+            Some(Builtin::FormatString) if literal.is_some() => {
+                return self.template(literal?, &at.key("value"));
+            }
+            Some(builtin) => {
+                self.notes.uses_index |= builtin == Builtin::Index;
+                Function::Builtin(builtin)
+            }
+            None => Function::Remote(Remote {
+                name: name.into(),
+                catalog_id: catalog.id.clone(),
+                module: catalog.module,
+                needs_gesture: function.needs_gesture,
+            }),
+        };
+        Some(Expr::Call(Box::new(Call { function: called, args })))
+    }
+
+    /// From 1.0 on, a function that the renderer lacks is the agent's.
+    fn unknown_call(
+        &mut self,
+        catalog: &Catalog,
+        name: &str,
+        args: &Map,
+        at: &At,
+        key: &str,
+    ) -> Expr {
+        let asks_agent = self.version == Version::V1 && !name.starts_with('@');
+        let reason = format!("the catalog has no function `{}`", quotable(name));
+        self.suggest(Severity::Warning, &at.key(key), || {
+            let outcome = if asks_agent { "; the agent will be asked for its value" } else { "" };
+            (
+                format!("{reason}{outcome}"),
+                nearest(name, catalog.functions.keys().map(|name| name.as_str())),
+            )
+        });
+        let args = self.data_members(args, &Shape::Any, &at.key("args"));
+        if !asks_agent {
+            return Expr::Failed(reason.into());
+        }
+        let remote = Remote {
+            name: name.into(),
+            catalog_id: catalog.id.clone(),
+            module: None,
+            needs_gesture: false,
+        };
+        Expr::Call(Box::new(Call { function: Function::Remote(remote), args }))
+    }
+
+    /// Compiles the text of a `formatString`.
+    pub(crate) fn template(&mut self, text: &str, at: &At) -> Option<Expr> {
+        let parts = template::parse(text)
+            .map_err(|reason| self.problems.push(Problem::error(code::VALIDATION, reason).at(at)))
+            .ok()?;
+        let outside = std::mem::replace(&mut self.in_template, true);
+        let parts = parts.iter().filter_map(|part| self.any(part, at)).collect();
+        self.in_template = outside;
+        Some(Expr::Format(parts))
+    }
+}

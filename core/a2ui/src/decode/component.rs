@@ -1,0 +1,175 @@
+//! One entry of a `components` list.
+
+use std::sync::Arc;
+
+use super::Checker;
+use crate::catalog::{Catalog, ComponentType, Object, Shape, Widget};
+use crate::model::{Component, Origin};
+use crate::problem::{At, Severity, nearest, quotable};
+use crate::report::Mode;
+use crate::value::{Map, Value};
+use crate::version::Version;
+
+impl<'a> Checker<'a> {
+    /// Where to look for a name that the surface's catalog lacks. Before 1.0 a surface has one
+    /// catalog, so agents name the basic one and use the app's components anyway.
+    pub(super) fn other_catalogs(&self) -> impl Iterator<Item = &'a Catalog> + use<'a> {
+        let lenient = self.problems.mode == Mode::Lenient;
+        self.catalogs.registered().filter(move |_| lenient)
+    }
+
+    pub(super) fn components(
+        &mut self,
+        list: Value,
+        origin: Origin,
+        at: &At,
+    ) -> Vec<Arc<Component>> {
+        let Value::List(mut list) = list else {
+            let reason = || format!("expected a list of components, found {}", list.kind());
+            self.report(Severity::Error, at, reason);
+            return Vec::new();
+        };
+        if list.items().is_empty() {
+            self.report(Severity::Warning, at, || "the list of components is empty".into());
+        }
+        let found = (self.problems.errors.len(), self.problems.warnings.len());
+        let (items, origin) = (list.items_mut(), &Arc::new(origin));
+        let components = self.each_component(items, origin, at);
+        if !(self.notes.draft_directive && self.notes.ambiguous_directive) || self.bare_directives {
+            return components;
+        }
+        // The message has proved to be in the draft dialect, so it is read again as that.
+        for component in components.into_iter().filter_map(Arc::into_inner) {
+            items[component.index as usize] = component.source;
+        }
+        self.problems.errors.truncate(found.0);
+        self.problems.warnings.truncate(found.1);
+        self.bare_directives = true;
+        self.each_component(items, origin, at)
+    }
+
+    /// Each component takes its item as its source.
+    pub(crate) fn each_component(
+        &mut self,
+        items: &mut [Value],
+        origin: &Arc<Origin>,
+        at: &At,
+    ) -> Vec<Arc<Component>> {
+        let mut components = Vec::with_capacity(items.len());
+        for (index, item) in (0..).zip(items) {
+            components.extend(self.component(item, origin, index, &at.index(index as usize)));
+        }
+        components
+    }
+
+    fn component(
+        &mut self,
+        entry: &mut Value,
+        origin: &Arc<Origin>,
+        index: u32,
+        at: &At,
+    ) -> Option<Arc<Component>> {
+        let Some(map) = entry.as_map() else {
+            self.report(Severity::Error, at, || {
+                format!("expected a component, found {}", entry.kind())
+            });
+            return None;
+        };
+        let id = self.id_member(map, "id", "a component", at)?;
+        let at_type = at.key("component");
+        let (old, new) =
+            (r#"{"id":"…","component":{"Text":{…}}}"#, r#"{"id":"…","component":"Text",…}"#);
+        let (version, form) = (self.version, if self.version == Version::V08 { old } else { new });
+        let expected = || format!("in {} a component is written {form}", version.name());
+        let (kind, props) = match map.get("component") {
+            Some(Value::Text(name)) => {
+                if version == Version::V08 {
+                    self.report(Severity::Warning, &at_type, expected);
+                }
+                let kind = self.component_type(name, map, &at_type)?;
+                let props = self.members(&kind.properties, map, name, at);
+                (kind, props)
+            }
+            Some(Value::Map(wrapper)) if wraps_one_object(wrapper) => {
+                if version != Version::V08 {
+                    self.report(Severity::Warning, &at_type, expected);
+                }
+                let (name, body) = wrapper.chosen(|_| true)?;
+                self.refuse_other_keys(wrapper, |key| key == name, "a component", &at_type);
+                let at_body = at_type.key(name);
+                let kind = self.component_type(name, map, &at_body)?;
+                let mut props = self.members(&kind.properties, body.as_map()?, name, &at_body);
+                self.refuse_other_keys(
+                    map,
+                    |key| matches!(key, "id" | "component" | "weight"),
+                    "a component",
+                    at,
+                );
+                let weight = map
+                    .get("weight")
+                    .and_then(|weight| self.check(&Shape::number(), weight, &at.key("weight")));
+                props.extend(weight.map(|weight| ("weight".into(), weight)));
+                (kind, props)
+            }
+            _ => {
+                self.report(Severity::Error, &at_type, expected);
+                return None;
+            }
+        };
+        Some(Arc::new(Component {
+            id,
+            kind,
+            has_children: props.iter().any(|(_, expr)| expr.has_children()),
+            props,
+            uses_index: std::mem::take(&mut self.notes.uses_index),
+            seeds: std::mem::take(&mut self.notes.seeds).into(),
+            version,
+            bare_directives: self.bare_directives,
+            source: std::mem::take(entry),
+            origin: origin.clone(),
+            index,
+        }))
+    }
+
+    fn component_type(&mut self, name: &str, entry: &Map, at: &At) -> Option<Arc<ComponentType>> {
+        let bare = || entry.get("catalogId").filter(|_| self.bare_directives);
+        let named = (self.version == Version::V1).then(|| entry.get("@catalogId").or_else(bare));
+        let catalog = match named.flatten().and_then(Value::as_str) {
+            Some(id) => self.named_catalog(id, at)?,
+            None => self.catalog,
+        };
+        let version = self.version;
+        let (own_picker, other_picker) = match version {
+            Version::V08 => ("MultipleChoice", "ChoicePicker"),
+            _ => ("ChoicePicker", "MultipleChoice"),
+        };
+        if name == other_picker {
+            let reason =
+                || (format!("{} has no component `{name}`", version.name()), Some(own_picker));
+            self.suggest(Severity::Warning, at, reason);
+        }
+        let own = |catalog: &'a Catalog| catalog.components.get(name);
+        if let Some(kind) = own(catalog).or_else(|| self.other_catalogs().find_map(own)) {
+            return Some(kind.clone());
+        }
+        self.suggest(Severity::Warning, at, || {
+            let mut names: Vec<_> = catalog.components.keys().map(|name| name.as_str()).collect();
+            names.retain(|name| *name != other_picker);
+            names.sort_unstable();
+            let reason = format!(
+                "there is no component `{}`; the catalog has {}",
+                quotable(name),
+                names.join(", ")
+            );
+            (reason, nearest(name, names))
+        });
+        let anything = Object { others: Some(Shape::Opaque), ..Object::default() };
+        Some(Arc::new(ComponentType::new(name, Widget::Unknown, anything)))
+    }
+}
+
+/// `{"Text":{…}}`, beside which any other type is null.
+fn wraps_one_object(wrapper: &Map) -> bool {
+    let mut given = wrapper.iter().filter(|(_, body)| !body.is_null());
+    matches!((given.next(), given.next()), (Some((_, Value::Map(_))), None))
+}

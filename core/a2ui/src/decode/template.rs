@@ -1,0 +1,146 @@
+//! The `${…}` syntax of `formatString`. Each part comes out as the JSON that says the same,
+//! so that one validator checks both.
+
+use crate::limits;
+use crate::problem::quotable;
+use crate::value::{Map, Value};
+
+const LESS_NESTING: &str = "less nesting";
+
+pub(super) fn parse(text: &str) -> Result<Vec<Value>, String> {
+    let mut parts = Vec::new();
+    let mut parser = Parser { rest: text };
+    while let Some((before, after)) = parser.rest.split_once("${") {
+        parser.rest = after;
+        if let Some(plain) = before.strip_suffix('\\') {
+            parts.push(format!("{plain}${{").into());
+            continue;
+        }
+        parts.extend((!before.is_empty()).then(|| before.into()));
+        parts.push(parser.interpolation(0).map_err(|expected| {
+            if expected == LESS_NESTING {
+                return format!("in `${{…}}`, calls may nest at most {} deep", limits::CALL_DEPTH);
+            }
+            let found = match parser.rest {
+                "" => "the end of the text".into(),
+                rest => format!("`{}`", quotable(rest)),
+            };
+            format!("in `${{…}}`, expected {expected}, found {found}; a literal `${{` is written `\\${{`")
+        })?);
+    }
+    parts.extend((!parser.rest.is_empty()).then(|| parser.rest.into()));
+    Ok(parts)
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+}
+
+/// What was expected instead.
+type Parsed<T> = Result<T, &'static str>;
+
+impl<'a> Parser<'a> {
+    fn eat(&mut self, token: &str) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.strip_prefix(token).inspect(|rest| self.rest = rest).is_some()
+    }
+
+    /// After a `${`.
+    fn interpolation(&mut self, depth: usize) -> Parsed<Value> {
+        let value = self.expression(depth)?;
+        self.eat("}").then_some(value).ok_or("`}`")
+    }
+
+    fn expression(&mut self, depth: usize) -> Parsed<Value> {
+        // A call and the `${…}` around it count as two levels.
+        if depth > 2 * limits::CALL_DEPTH {
+            return Err(LESS_NESTING);
+        }
+        if self.eat("${") {
+            return self.interpolation(depth + 1);
+        }
+        if let Some(quote) = ["'", "\""].into_iter().find(|quote| self.eat(quote)) {
+            return self.string(quote);
+        }
+        if self.eat("[") {
+            let mut items = Vec::new();
+            self.separated("]", |parser| {
+                parser.expression(depth + 1).map(|item| items.push(item))
+            })?;
+            return Ok(items.into_iter().collect());
+        }
+        let word = self.word();
+        if self.eat("(") {
+            return self.call(word, depth);
+        }
+        let digits = word.strip_prefix('-').unwrap_or(word);
+        let numeric = digits.starts_with(|first: char| first.is_ascii_digit());
+        match (word, word.parse::<f64>()) {
+            ("", _) => Err("a path, a call or a literal"),
+            ("true" | "false", _) => Ok((word == "true").into()),
+            ("null", _) => Ok(Value::Null),
+            (_, Ok(number)) if numeric => Ok(number.into()),
+            _ if numeric && digits.bytes().all(|byte| b".0123456789".contains(&byte)) => {
+                Err("a valid number")
+            }
+            _ => Ok(Value::map([("@path", word.into())])),
+        }
+    }
+
+    fn word(&mut self) -> &'a str {
+        let rest = self.rest.trim_start();
+        let ends =
+            |character: char| character.is_whitespace() || "{}()[],:'\"$".contains(character);
+        let word;
+        (word, self.rest) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
+        word
+    }
+
+    fn string(&mut self, quote: &str) -> Parsed<Value> {
+        let mut text = String::new();
+        let mut characters = self.rest.chars();
+        while let Some(character) = characters.next() {
+            match character {
+                '\\' => text.extend(characters.next().map(|escaped| match escaped {
+                    'n' => '\n',
+                    't' => '\t',
+                    'r' => '\r',
+                    other => other,
+                })),
+                _ if quote.starts_with(character) => {
+                    self.rest = characters.as_str();
+                    return Ok(text.into());
+                }
+                _ => text.push(character),
+            }
+        }
+        Err("a closing quote")
+    }
+
+    fn call(&mut self, name: &str, depth: usize) -> Parsed<Value> {
+        let mut args = Map::default();
+        self.separated(")", |parser| {
+            let key = parser.word();
+            if key.is_empty() || !parser.eat(":") {
+                return Err("an argument's name and `:`");
+            }
+            parser.expression(depth + 1).map(|value| args.insert(key.into(), value))
+        })?;
+        Ok(Value::map([("@call", name.into()), ("args", Value::Map(args))]))
+    }
+
+    /// Items with commas between them, up to `end`.
+    fn separated(
+        &mut self,
+        end: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
+        while !self.eat(end) {
+            item(self)?;
+            if !self.eat(",") && !self.rest.starts_with(end) {
+                return Err(if end == ")" { "`,` or `)`" } else { "`,` or `]`" });
+            }
+        }
+        Ok(())
+    }
+}

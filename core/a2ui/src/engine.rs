@@ -1,0 +1,251 @@
+//! The engine's state, and what an app asks of it.
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use crate::Action;
+use crate::eval::Environment;
+use crate::intake::{Intake, Kind};
+use crate::locale::Locale;
+use crate::model::{Change, Model, Surface, Transaction};
+use crate::page::{Page, PageId};
+use crate::problem::quotable;
+use crate::report::{Diagnostic, Error, Mode, Report};
+use crate::value::{Str, Value};
+use crate::version::Version;
+use crate::view::{Outline, printable};
+
+/// Something for the engine's owner to deliver.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// For the agent. Answer with `Engine::report_status`.
+    Action {
+        /// The page that the user tapped on.
+        page: PageId,
+        /// What the tap means.
+        action: Action,
+    },
+    /// The user tapped a link, or a button whose action is `openUrl`.
+    OpenUrl {
+        /// The page that the user tapped on.
+        page: PageId,
+        /// Always http or https.
+        url: String,
+    },
+    /// For the agent: an `error`, a `callAgentFunction` or a `rendererFunctionResponse`.
+    Message {
+        /// The whole message, on one line.
+        json: String,
+    },
+}
+
+/// Holds an agent's surfaces, and the view of them that each open page has.
+///
+/// ```
+/// use easel_a2ui::{Engine, Mode};
+///
+/// let mut engine = Engine::default();
+/// let hello = r#"{"version":"1.0","createSurface":{"surfaceId":"main",
+///     "components":[{"id":"root","component":"Text","text":"Hello"}]}}"#;
+/// assert!(engine.push(hello, Mode::Lenient)?.shown);
+/// assert_eq!(engine.outline(None)?, "Surface \"main\"\n  Text \"Hello\" #root\n");
+/// # Ok::<(), easel_a2ui::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Engine {
+    pub(crate) model: Model,
+    pub(crate) env: Environment,
+    pub(crate) pages: IndexMap<PageId, Page, RandomState>,
+    pub(crate) events: Vec<Event>,
+    pub(crate) revision: u64,
+    /// Why the latest push left nothing on screen.
+    pub(crate) notice: String,
+    /// How many pushes and streams there have been.
+    pub(crate) inputs: u64,
+    /// The errors in expressions that the agent has been told of, by surface.
+    pub(crate) reported: HashSet<(Str, String)>,
+    /// Those of them that have not been taken.
+    pub(crate) faults: Vec<Diagnostic>,
+}
+
+impl Engine {
+    /// Applies every message in `text`, or none of them.
+    pub fn push(&mut self, text: &str, mode: Mode) -> Result<Report, Error> {
+        Intake::new(self, Kind::Push(text), mode).run(self, Transaction::default())
+    }
+
+    /// Like [`push`](Self::push), but the surfaces in `text` take the place of all others.
+    pub fn replace(&mut self, text: &str, mode: Mode) -> Result<Report, Error> {
+        self.replace_as(Kind::Push(text), mode)
+    }
+
+    /// Like [`replace`](Self::replace), with the further warnings of [`check`](Self::check).
+    pub fn preview(&mut self, text: &str, mode: Mode) -> Result<Report, Error> {
+        self.replace_as(Kind::Preview(text), mode)
+    }
+
+    fn replace_as(&mut self, kind: Kind, mode: Mode) -> Result<Report, Error> {
+        let (intake, mut transaction) = (Intake::new(self, kind, mode), Transaction::default());
+        transaction.delete_all(&mut self.model);
+        intake.run(self, transaction)
+    }
+
+    /// Says what a push would, and what a page could then not show. Changes nothing.
+    ///
+    /// In strict mode the verdict is the official schemas': a renderer's messages are checked too,
+    /// and a surface or catalog that the text does not bring is taken on trust, with a warning.
+    pub fn check(&mut self, text: &str, mode: Mode) -> Result<Report, Error> {
+        Intake::new(self, Kind::Check(text), mode).run(self, Transaction::default())
+    }
+
+    /// Deletes every surface.
+    pub fn reset(&mut self) {
+        let mut transaction = Transaction::default();
+        transaction.delete_all(&mut self.model);
+        self.commit(transaction);
+        self.notice.clear();
+    }
+
+    /// Sets the BCP 47 locale, and the IANA time zone or `None` for the system's.
+    /// Until then the locale is `en-US`.
+    pub fn set_locale(&mut self, locale: &str, time_zone: Option<&str>) -> Result<(), Error> {
+        self.env.locale = Locale::new(locale, time_zone).map_err(Error::invalid)?;
+        self.pages.values_mut().for_each(|page| page.view.mark_all());
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// Adds the app's own components and functions: an A2UI catalog, and the ES module that
+    /// implements it. With an empty module, its functions are the agent's to answer.
+    pub fn register_catalog(&mut self, catalog_json: &str, module: &str) -> Result<(), Error> {
+        self.revision += 1;
+        self.env.catalogs.register(catalog_json, module)
+    }
+
+    /// The module of the catalog that was registered `index`th, from 0.
+    pub fn catalog_module(&self, index: usize) -> Option<&str> {
+        self.env.catalogs.module(index)
+    }
+
+    /// The renderer's capabilities as JSON, with one member for each version.
+    pub fn capabilities(&self) -> String {
+        self.env.catalogs.capabilities().to_json()
+    }
+
+    /// Every surface, shown or not, oldest first.
+    pub fn surface_ids(&self) -> Vec<String> {
+        self.model.surfaces.keys().map(|id| id.as_str().into()).collect()
+    }
+
+    /// A surface's data as JSON, with all that the user has entered, obscured fields included.
+    pub fn data(&self, surface: &str) -> Result<String, Error> {
+        Ok(self.surface(surface)?.1.data.root().to_json())
+    }
+
+    /// The transport metadata that `sendDataModel` asks for, as JSON. Each action carries it;
+    /// this is for the app's other messages to the agent.
+    pub fn data_model_metadata(&self) -> Option<String> {
+        let asking =
+            || self.model.surfaces.iter().filter(|(_, surface)| surface.header.send_data_model);
+        let versions =
+            [(Version::V09, "a2uiClientDataModel"), (Version::V1, "a2uiRendererDataModel")];
+        let models = versions.into_iter().filter_map(|(family, key)| {
+            let own =
+                || asking().filter(move |(_, surface)| surface.header.version.family() == family);
+            let version = own().next()?.1.header.version.name();
+            let surfaces = own().map(|(id, surface)| (id.clone(), surface.data.root().clone()));
+            let model = Value::map([
+                ("version", version.into()),
+                ("surfaces", Value::Map(surfaces.collect())),
+            ]);
+            Some((key.into(), model))
+        });
+        asking().next().map(|_| Value::Map(models.collect()).to_json())
+    }
+
+    /// One indented line for each component of one surface, or of all that are shown, with its
+    /// resolved text and state. Every row of a list is there, and obscured fields are masked.
+    pub fn outline(&self, surface: Option<&str>) -> Result<String, Error> {
+        let mut text = String::new();
+        let chosen = surface.map(|id| self.surface(id)).transpose()?.map(|(id, _)| id);
+        for (id, surface) in
+            self.model.shown().filter(|(id, _)| chosen.is_none_or(|chosen| chosen == *id))
+        {
+            Outline::new(&self.env, id, surface, &mut text).write_text()?;
+        }
+        Ok(printable(text))
+    }
+
+    /// The outline of all that is shown, as JSON: `{"surfaces":[…]}`.
+    pub fn view_json(&self) -> Result<String, Error> {
+        let mut json = String::from(r#"{"surfaces":["#);
+        for (position, (id, surface)) in self.model.shown().enumerate() {
+            json.push_str(if position == 0 { "" } else { "," });
+            Outline::new(&self.env, id, surface, &mut json).write_json()?;
+        }
+        Ok(printable(json + "]}"))
+    }
+
+    /// Whether [`close_modal`](Self::close_modal) would close one.
+    pub fn has_open_modal(&self) -> bool {
+        self.model.shown().any(|(_, surface)| surface.open_modal().is_some())
+    }
+
+    /// Closes the topmost modal, as a back gesture does. False if none is open.
+    pub fn close_modal(&mut self) -> bool {
+        let closed = self.model.surfaces.iter_mut().rev().find_map(|(id, surface)| {
+            let modal = surface.open_modal()?;
+            surface.local.remove(&modal);
+            Some(Change::Component(id.clone(), modal.component))
+        });
+        closed.inspect(|change| self.mark(change)).is_some()
+    }
+
+    /// What has come up since the last call. Call it after anything that changes the engine.
+    #[doc(hidden)]
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// What pages could not show since the last call, such as a bound date that is no date.
+    ///
+    /// A push cannot know of these, since it resolves nothing. Each was also an
+    /// [`Event::Message`]; this is for adding them to the warnings of a push that has been painted.
+    #[doc(hidden)]
+    pub fn take_faults(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.faults)
+    }
+
+    /// Grows with each change. See `painted_revision`.
+    #[doc(hidden)]
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    fn surface(&self, id: &str) -> Result<(&Str, &Surface), Error> {
+        let found = self.model.surfaces.get_key_value(id);
+        found.ok_or_else(|| Error::invalid(format!("there is no surface `{}`", quotable(id))))
+    }
+
+    pub(crate) fn mark(&mut self, change: &Change) {
+        self.revision += 1;
+        self.pages.values_mut().for_each(|page| page.view.mark(change));
+    }
+
+    pub(crate) fn commit(&mut self, transaction: Transaction) {
+        self.revision += 1;
+        for surface in transaction.deleted() {
+            self.reported.retain(|(id, _)| id != surface);
+            self.cancel_calls(surface);
+        }
+        for touched in transaction.touched.iter().filter(|touched| touched.has_components) {
+            self.model.surfaces.get_mut(&touched.id).into_iter().for_each(Surface::drop_overruled);
+        }
+        if !self.pages.is_empty() {
+            transaction.each_change(&self.model, |change| {
+                self.pages.values_mut().for_each(|page| page.view.mark(&change));
+            });
+        }
+    }
+}

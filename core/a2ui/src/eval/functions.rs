@@ -1,0 +1,146 @@
+//! The built-in functions. A validator gives a boolean in every version; the words for a check
+//! that brings none of its own are in [`Builtin::complaint`].
+
+use std::borrow::Cow;
+
+use super::{Evaluator, Stop};
+use crate::expr::{Builtin, Members, member};
+use crate::locale::Moment;
+use crate::value::{NULL, Value};
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, args: &Members) -> Result<Value, Stop> {
+        let env = self.env;
+        let mut values = Vec::with_capacity(args.len());
+        for (name, expr) in args {
+            values.push((name.as_str(), self.evaluate(expr)?));
+        }
+        let find = |wanted: &str| {
+            values.iter().find(|(name, _)| *name == wanted).map(|(_, value)| &**value)
+        };
+        let arg = |name: &str| find(name).unwrap_or(&NULL);
+        let (value, decimals) = (arg("value"), arg("decimals").to_number());
+        if matches!(value, Value::Text(_)) || builtin != Builtin::Required {
+            self.spend(value.as_str().map_or_else(|| value.bytes(), str::len))?;
+        }
+        let grouping = arg("grouping").is_null() || arg("grouping").to_bool();
+        let in_range = |number: f64| {
+            arg("min").to_number().is_none_or(|min| number >= min)
+                && arg("max").to_number().is_none_or(|max| number <= max)
+        };
+        let is_numeric = matches!(builtin, Builtin::FormatNumber | Builtin::FormatCurrency);
+        let number = is_numeric
+            .then(|| self.expect(value, "a number to format", Value::to_number))
+            .flatten();
+        let formatted = |format: &dyn Fn(f64) -> Result<String, String>| {
+            number.map_or(Ok(String::new()), format).map(Value::from)
+        };
+        Ok(match builtin {
+            Builtin::Required => is_present(value).into(),
+            Builtin::Regex => self.is_match(&arg("pattern").to_text(), &value.to_text())?.into(),
+            Builtin::Length => in_range(length(value) as f64).into(),
+            Builtin::Numeric => value.to_number().is_some_and(in_range).into(),
+            Builtin::Email => is_email(&value.to_text()).into(),
+            Builtin::And | Builtin::Or if arg("values").row_count() < 2 => {
+                return Err("`and` and `or` need at least two values".to_owned().into());
+            }
+            Builtin::And => arg("values").rows().all(Value::to_bool).into(),
+            Builtin::Or => arg("values").rows().any(Value::to_bool).into(),
+            Builtin::Not => (!value.to_bool()).into(),
+            Builtin::FormatString => self.format_bound(&value.to_text())?,
+            Builtin::FormatNumber => {
+                formatted(&|number| env.locale.number(number, decimals, grouping))?
+            }
+            Builtin::FormatCurrency => formatted(&|amount| {
+                env.locale.currency(amount, &arg("currency").to_text(), decimals, grouping)
+            })?,
+            Builtin::FormatDate => {
+                let pattern = arg("format").to_text();
+                self.spend(pattern.len() * size_of::<Value>())?;
+                self.expect(value, Moment::EXPECTED, Moment::of)
+                    .map(|moment| env.locale.date(moment, &pattern))
+                    .unwrap_or_default()
+                    .into()
+            }
+            Builtin::Pluralize => {
+                let count = value.to_number();
+                let exact = [(0.0, "zero"), (1.0, "one"), (2.0, "two")]
+                    .into_iter()
+                    .find(|(n, _)| count == Some(*n));
+                let category = count.map(|count| env.locale.plural(count)).transpose()?;
+                let forms =
+                    exact.map(|(_, form)| form).into_iter().chain(category).chain(["other"]);
+                let form = forms.map(arg).find(|form| !form.is_null()).unwrap_or(&NULL);
+                self.spend(form.bytes())?;
+                (*form.to_text()).into()
+            }
+            Builtin::Capitalize => capitalize(&value.to_text()).into(),
+            Builtin::Index => {
+                let index = self
+                    .scope
+                    .index
+                    .ok_or("`@index` has a value only inside a template".to_owned())?;
+                (index as f64 + arg("offset").to_number().unwrap_or(0.0)).into()
+            }
+            Builtin::OpenUrl => {
+                return Err("`openUrl` runs only as the action of a tap".to_owned().into());
+            }
+        })
+    }
+
+    /// A match builds nothing, so its work is counted as if it did, to share the same limits.
+    pub(crate) fn is_match(&mut self, pattern: &str, text: &str) -> Result<bool, Stop> {
+        self.env.patterns.is_match(pattern, text, |work| self.spend(work))
+    }
+}
+
+impl Builtin {
+    /// What to tell the user when this validator fails and its check has no message.
+    pub(crate) fn complaint(self, args: &Members) -> Option<String> {
+        let bound = |name: &str| Some(member(args, name)?.literal()?.to_text());
+        let range = || match (bound("min"), bound("max")) {
+            (Some(min), Some(max)) => format!("from {min} to {max}"),
+            (Some(min), None) => format!("at least {min}"),
+            (None, max) => format!("at most {}", max.unwrap_or(Cow::Borrowed("the limit"))),
+        };
+        Some(match self {
+            Self::Required => "This field is required.".into(),
+            Self::Regex => "This is not in the expected format.".into(),
+            Self::Email => "Enter a valid email address.".into(),
+            Self::Length => format!("The length must be {}.", range()),
+            Self::Numeric => format!("The number must be {}.", range()),
+            _ => return None,
+        })
+    }
+}
+
+fn is_present(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Text(text) => !text.is_empty(),
+        Value::List(list) => !list.items().is_empty(),
+        _ => true,
+    }
+}
+
+fn length(value: &Value) -> usize {
+    match value {
+        Value::List(list) => list.items().len(),
+        other => other.to_text().chars().count(),
+    }
+}
+
+fn is_email(text: &str) -> bool {
+    let Some((name, domain)) = text.split_once('@') else { return false };
+    let ending = domain.rsplit_once('.').map(|(_, ending)| ending.chars().count());
+    !name.is_empty()
+        && !text.contains(char::is_whitespace)
+        && !domain.contains('@')
+        && domain.split('.').all(|label| !label.is_empty())
+        && ending.is_some_and(|length| length >= 2)
+}
+
+fn capitalize(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}

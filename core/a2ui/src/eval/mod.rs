@@ -1,0 +1,282 @@
+//! Evaluates a component's expressions in one row, and notes what they read.
+
+mod calls;
+mod functions;
+
+use std::borrow::Cow;
+
+use crate::catalog::Catalogs;
+use crate::decode::Checker;
+use crate::expr::{Call, Expr, Function, Members, Remote};
+use crate::limits;
+use crate::locale::Locale;
+use crate::model::{Scope, Secrets, Surface};
+use crate::pattern::Patterns;
+use crate::pointer::Path;
+use crate::problem::At;
+use crate::report::Mode;
+use crate::value::{NULL, Str, Value};
+pub(crate) use calls::{Answer, Calls, Open, Purpose, Request, Runner};
+
+/// What stands for a secret in an outline.
+pub(crate) const MASK: &str = "••••••";
+
+/// What expressions depend on besides their surface.
+#[derive(Default)]
+pub(crate) struct Environment {
+    pub catalogs: Catalogs,
+    pub locale: Locale,
+    pub patterns: Patterns,
+    pub calls: Calls,
+}
+
+/// Why an expression has no value.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    /// The app's or the agent's function has not answered yet.
+    Waiting,
+    Failed(String),
+}
+
+impl From<String> for Stop {
+    fn from(reason: String) -> Self {
+        Self::Failed(reason)
+    }
+}
+
+pub(crate) type Evaluated<'a> = Result<Cow<'a, Value>, Stop>;
+
+/// What an evaluation depended on, and what it left to do.
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    /// Places whose whole value was read.
+    pub reads: Vec<Str>,
+    /// Places whose rows were counted.
+    pub lists: Vec<Str>,
+    pub requests: Vec<Request>,
+    pub faults: Vec<String>,
+    pub waiting: bool,
+    /// Bytes that were copied or built.
+    pub spent: usize,
+}
+
+pub(crate) struct Evaluator<'a> {
+    pub env: &'a Environment,
+    pub surface_id: &'a Str,
+    pub surface: &'a Surface,
+    pub scope: &'a Scope,
+    /// What to mask, for an outline.
+    pub secrets: Option<&'a Secrets>,
+    pub trace: Trace,
+    /// Templates from the data that are being expanded inside one another.
+    expanding: usize,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn new(
+        env: &'a Environment,
+        surface_id: &'a Str,
+        surface: &'a Surface,
+        scope: &'a Scope,
+    ) -> Self {
+        Self {
+            env,
+            surface_id,
+            surface,
+            scope,
+            secrets: None,
+            trace: Trace::default(),
+            expanding: 0,
+        }
+    }
+
+    /// The value, or null while it is awaited or if it failed.
+    pub(crate) fn value<'e>(&mut self, expr: &'e Expr) -> Cow<'e, Value>
+    where
+        'a: 'e,
+    {
+        self.evaluate(expr).unwrap_or_else(|stop| self.note(stop))
+    }
+
+    pub(crate) fn note(&mut self, stop: Stop) -> Cow<'static, Value> {
+        match stop {
+            Stop::Waiting => self.trace.waiting = true,
+            Stop::Failed(reason) if self.trace.faults.len() < limits::DIAGNOSTICS => {
+                self.trace.faults.push(reason)
+            }
+            Stop::Failed(_) => {}
+        }
+        Cow::Borrowed(&NULL)
+    }
+
+    /// What `read` makes of a value. If it makes nothing of one that is there, the agent is told
+    /// what was expected, though not the value, which the user may have typed.
+    pub(crate) fn expect<'v, T>(
+        &mut self,
+        value: &'v Value,
+        expected: &str,
+        read: impl FnOnce(&'v Value) -> Option<T>,
+    ) -> Option<T> {
+        let result = read(value);
+        if result.is_none() && !value.is_null() && value.as_str() != Some("") {
+            self.note(format!("expected {expected}, so a value is not shown").into());
+        }
+        result
+    }
+
+    pub(crate) fn evaluate<'e>(&mut self, expr: &'e Expr) -> Evaluated<'e>
+    where
+        'a: 'e,
+    {
+        self.spend(size_of::<Value>())?;
+        Ok(match expr {
+            Expr::Literal(value) => Cow::Borrowed(value),
+            Expr::Binding(path) => self.read(path)?,
+            Expr::Call(call) => return self.call(call),
+            Expr::Format(parts) => Cow::Owned(self.format(parts)?),
+            Expr::List(items) => {
+                Cow::Owned(items.iter().map(|item| self.owned(item)).collect::<Result<_, _>>()?)
+            }
+            Expr::Map(members) => Cow::Owned(self.object(members)?),
+            Expr::Failed(reason) => return Err(reason.to_string().into()),
+            Expr::Child(_) | Expr::Children(_) | Expr::Template(_) | Expr::Action(_) => {
+                Cow::Borrowed(&NULL)
+            }
+        })
+    }
+
+    pub(crate) fn owned(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        let value = self.evaluate(expr)?;
+        if let Cow::Borrowed(borrowed) = value {
+            self.spend(borrowed.bytes())?;
+        }
+        Ok(value.into_owned())
+    }
+
+    pub(crate) fn object(&mut self, members: &Members) -> Result<Value, Stop> {
+        self.spend(members.iter().map(|(key, _)| key.len()).sum())?;
+        let entries = members.iter().map(|(key, expr)| Ok((key.clone(), self.owned(expr)?)));
+        entries.collect::<Result<_, Stop>>().map(Value::Map)
+    }
+
+    pub(crate) fn spend(&mut self, bytes: usize) -> Result<(), Stop> {
+        self.trace.spent = self.trace.spent.saturating_add(bytes).min(limits::EVALUATION_BYTES + 1);
+        if self.trace.spent > limits::EVALUATION_BYTES {
+            let most = limits::EVALUATION_BYTES >> 20;
+            return Err(format!("a component's values may take at most {most} MiB").into());
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, path: &Path) -> Evaluated<'a> {
+        let reads = &mut self.trace.reads;
+        let (place, value) = path.resolve(&self.scope.place, self.surface.data.root(), |place| {
+            reads.push(place.clone())
+        });
+        self.spend(place.len())?;
+        let value = value.unwrap_or(&NULL);
+        match self.secrets.filter(|secrets| secrets.touch(&place)) {
+            Some(secrets) => {
+                self.spend(value.bytes()).map(|()| Cow::Owned(secrets.redact(&place, value, MASK)))
+            }
+            None => Ok(Cow::Borrowed(value)),
+        }
+    }
+
+    /// The rows of a template, and their place.
+    pub(crate) fn rows(&mut self, path: &Path) -> (Str, &'a Value) {
+        let lists = &mut self.trace.lists;
+        let (place, rows) = path.resolve(&self.scope.place, self.surface.data.root(), |place| {
+            lists.push(place.clone())
+        });
+        if place.len() > limits::ROWS_PATH_BYTES {
+            let most = limits::ROWS_PATH_BYTES;
+            self.note(
+                format!("the path of a template's rows may have at most {most} bytes").into(),
+            );
+            return (place, &NULL);
+        }
+        let is_collection =
+            |rows: &&Value| matches!(rows.structure(), Value::List(_) | Value::Map(_));
+        let rows = self.expect(rows.unwrap_or(&NULL), "a list for the template", |rows| {
+            Some(rows).filter(is_collection)
+        });
+        (place, rows.unwrap_or(&NULL))
+    }
+
+    /// A part that fails or waits is left empty, so that the rest can be read.
+    fn format(&mut self, parts: &[Expr]) -> Result<Value, Stop> {
+        let mut text = Str::default();
+        for part in parts {
+            let value = self.value(part);
+            let part = value.to_text();
+            self.spend(part.len())?;
+            text.push_str(&part);
+        }
+        Ok(Value::Text(text))
+    }
+
+    /// A `formatString` whose template comes from the data.
+    fn format_bound(&mut self, template: &str) -> Result<Value, Stop> {
+        if self.expanding == limits::BOUND_TEMPLATE_DEPTH {
+            return Err(format!(
+                "templates from the data may nest at most {} deep",
+                limits::BOUND_TEMPLATE_DEPTH
+            )
+            .into());
+        }
+        self.spend(template.len() * size_of::<Value>())?;
+        let header = &self.surface.header;
+        let mut checker = Checker::new(
+            &self.env.catalogs,
+            header.catalog_id.as_deref(),
+            header.version,
+            Mode::Lenient,
+        );
+        let Some(expr) = checker.template(template, &At::Root) else {
+            return Err(checker
+                .problems
+                .errors
+                .pop()
+                .map(|problem| problem.reason)
+                .unwrap_or_default()
+                .into());
+        };
+        self.expanding += 1;
+        let text = self.owned(&expr);
+        self.expanding -= 1;
+        text
+    }
+
+    fn call<'e>(&mut self, call: &'e Call) -> Evaluated<'e>
+    where
+        'a: 'e,
+    {
+        match &call.function {
+            Function::Builtin(builtin) => self.builtin(*builtin, &call.args).map(Cow::Owned),
+            Function::Remote(remote) if remote.needs_gesture => {
+                Err(format!("`{}` runs only as the action of a tap", remote.name).into())
+            }
+            Function::Remote(remote) => {
+                let request = self.request(remote, &call.args)?;
+                let answer = self.env.calls.answer(&request);
+                self.trace.reads.push(request.place());
+                self.trace.requests.push(request);
+                match answer {
+                    Some(Answer::Value(value)) => Ok(Cow::Borrowed(value)),
+                    Some(Answer::Failed(reason)) => Err(reason.clone().into()),
+                    Some(Answer::Awaited) | None => Err(Stop::Waiting),
+                }
+            }
+        }
+    }
+
+    pub(crate) fn request(&mut self, function: &Remote, args: &Members) -> Result<Request, Stop> {
+        self.spend(size_of::<Request>() + self.surface_id.len() + function.name.len())?;
+        Ok(Request {
+            surface: self.surface_id.clone(),
+            function: function.clone(),
+            args: self.object(args)?,
+        })
+    }
+}

@@ -1,0 +1,367 @@
+//! Takes one push or stream in: frames it, decodes each message, applies it, and keeps the report.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::decode::{Decoder, Message, Operation};
+use crate::engine::Engine;
+use crate::framing::{Found, Scanner};
+use crate::limits;
+use crate::model::{Finding, Header, Model, Origin, Touched, Transaction};
+use crate::pointer::Path;
+use crate::problem::{At, Problem, Problems, Severity, code, fault_in, quotable};
+use crate::report::{Diagnostic, Error, Mode, Report};
+use crate::rpc::Rpc;
+use crate::value::Str;
+use crate::version::Version;
+use crate::view::View;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind<'a> {
+    /// Each message stands alone.
+    Stream,
+    /// One error refuses the whole text.
+    Push(&'a str),
+    /// A push that also resolves what it shows, to warn of faults in the data.
+    Preview(&'a str),
+    /// A preview that is taken back. In strict mode, each message is judged as its schema does.
+    Check(&'a str),
+}
+
+pub(crate) struct Intake<'a> {
+    pub scanner: Scanner<'a>,
+    pub report: Report,
+    /// Calls and answers, which take effect once their messages are final.
+    rpcs: Vec<Rpc>,
+    kind: Kind<'a>,
+    mode: Mode,
+    input: u64,
+    /// Whether anything so far was meant as a message.
+    attempted: bool,
+    /// Each kind of leniency is mentioned once.
+    mentioned: Vec<&'static str>,
+    /// Whether strict mode has already refused the message under way.
+    spoiled: bool,
+    /// The latest message for each surface.
+    latest: HashMap<Str, Range<usize>>,
+}
+
+impl<'a> Intake<'a> {
+    pub(crate) fn new(engine: &mut Engine, kind: Kind<'a>, mode: Mode) -> Self {
+        engine.retract_abandoned_drafts();
+        engine.inputs += 1;
+        Self {
+            scanner: match kind {
+                Kind::Stream => Scanner::default(),
+                Kind::Push(text) | Kind::Preview(text) | Kind::Check(text) => Scanner::of(text),
+            },
+            report: Report::default(),
+            rpcs: Vec::new(),
+            kind,
+            mode,
+            input: engine.inputs,
+            attempted: false,
+            mentioned: Vec::new(),
+            spoiled: false,
+            latest: HashMap::default(),
+        }
+    }
+
+    fn schemas_only(&self) -> bool {
+        matches!(self.kind, Kind::Check(_)) && self.mode == Mode::Strict
+    }
+
+    /// Takes a whole text in, after what `transaction` has done already.
+    pub(crate) fn run(
+        mut self,
+        engine: &mut Engine,
+        mut transaction: Transaction,
+    ) -> Result<Report, Error> {
+        self.take_whole(engine, &mut transaction);
+        if self.report.errors.is_empty() && !matches!(self.kind, Kind::Push(_)) {
+            self.try_showing(engine);
+        }
+        if matches!(self.kind, Kind::Check(_)) {
+            let report = self.take_report(engine);
+            transaction.roll_back(&mut engine.model);
+            return report.accepted();
+        }
+        self.settle(engine, transaction, self.report.errors.is_empty());
+        self.leave_notice(engine);
+        self.take_report(engine).accepted()
+    }
+
+    /// Warns of what fails only once the data is known.
+    fn try_showing(&mut self, engine: &Engine) {
+        let mut view = View::default();
+        view.settle(&engine.model, &engine.env);
+        for (surface, id, reason) in view.patch.faults.into_iter().take(limits::DIAGNOSTICS) {
+            let problem = Problem::new(Severity::Advice, code::EXPRESSION, fault_in(&id, &reason));
+            let component =
+                engine.model.surface(&surface).and_then(|surface| surface.component(&id)).cloned();
+            self.note_finding(&engine.model, &surface, Finding { problem, component });
+        }
+    }
+
+    fn take_whole(&mut self, engine: &mut Engine, transaction: &mut Transaction) {
+        let bytes = self.scanner.source.held().len();
+        if bytes > limits::PUSH_BYTES {
+            let most = limits::PUSH_BYTES >> 20;
+            let reason = format!("a push may have at most {most} MiB, and this has {bytes} bytes");
+            return self.note(0..0, Problem::error(code::LIMIT, reason));
+        }
+        while self.report.errors.len() < limits::DIAGNOSTICS
+            && let Some(found) = self.scanner.next()
+        {
+            self.take(engine, found, transaction);
+        }
+        if self.report.errors.is_empty() {
+            self.conclude(&mut engine.model, transaction);
+        }
+    }
+
+    /// Makes the transaction final, or takes it back.
+    pub(crate) fn settle(&mut self, engine: &mut Engine, transaction: Transaction, accepted: bool) {
+        let rpcs = std::mem::take(&mut self.rpcs);
+        if !accepted {
+            return transaction.roll_back(&mut engine.model);
+        }
+        engine.commit(transaction);
+        rpcs.into_iter().for_each(|rpc| engine.take_rpc(rpc));
+    }
+
+    pub(crate) fn decoder<'e>(&self, engine: &'e Engine) -> Decoder<'e> {
+        Decoder {
+            catalogs: &engine.env.catalogs,
+            model: &engine.model,
+            mode: self.mode,
+            schemas_only: self.schemas_only(),
+        }
+    }
+
+    /// Deals with one thing that the scanner found. False if a message was refused.
+    pub(crate) fn take(
+        &mut self,
+        engine: &mut Engine,
+        found: Found,
+        transaction: &mut Transaction,
+    ) -> bool {
+        let parsed = match found {
+            Found::Message(span, Some(message)) => Ok((span, message)),
+            Found::Message(span, None) => {
+                self.scanner.source.parse(&span).map(|message| (span, message))
+            }
+            Found::Broken(at, problem) => Err((at, problem)),
+            Found::Leniency { at, severity, reason, in_message } => {
+                self.spoiled |= in_message && self.mode == Mode::Strict;
+                if self.spoiled || !self.mentioned.contains(&reason) {
+                    self.mentioned.extend((!self.mentioned.contains(&reason)).then_some(reason));
+                    self.note(at..at + 1, Problem::new(severity, code::PARSE, reason));
+                }
+                return true;
+            }
+        };
+        self.attempted = true;
+        let spoiled = std::mem::take(&mut self.spoiled);
+        let (span, message) = match parsed {
+            Ok(parsed) => parsed,
+            Err((at, problem)) => {
+                self.note(at..at + 1, problem);
+                return false;
+            }
+        };
+        let origin = Origin { input: self.input, message: span.clone(), ..Origin::default() };
+        let Message { key, version, surface, operation, mut problems } =
+            self.decoder(engine).decode(message, origin);
+        if let Some(operation) = operation.filter(|_| !spoiled) {
+            let applied = self.apply(
+                &mut engine.model,
+                &surface,
+                version,
+                operation,
+                transaction,
+                &mut problems,
+            );
+            if let Err(mut problem) = applied {
+                problem.pointer = At::Root.key(key).pointer() + &problem.pointer;
+                problems.push(problem);
+            }
+        }
+        let accepted = problems.errors.is_empty() && !spoiled;
+        self.report.messages += u32::from(accepted);
+        self.note_all(&span, problems, &surface, version);
+        if key == "deleteSurface" {
+            self.latest.remove(&surface);
+        } else if accepted {
+            self.latest.insert(surface, span);
+        }
+        accepted
+    }
+
+    fn apply(
+        &mut self,
+        model: &mut Model,
+        id: &Str,
+        version: Version,
+        operation: Operation,
+        transaction: &mut Transaction,
+        problems: &mut Problems,
+    ) -> Result<(), Problem> {
+        let creates = matches!(operation, Operation::Create { .. });
+        let updates = matches!(
+            operation,
+            Operation::Begin(_) | Operation::Components(_) | Operation::Write { .. }
+        );
+        let draft = model
+            .surface(id)
+            .filter(|surface| creates && surface.is_draft())
+            .map(|surface| surface.entered());
+        if draft.is_some() {
+            transaction.delete(model, id);
+        }
+        if updates && model.surface(id).is_none_or(|surface| surface.is_draft()) {
+            transaction.delete(model, id);
+            // After an error the surface may be missing only because its creation was refused.
+            let after_error = self.kind != Kind::Stream && !self.report.errors.is_empty();
+            let excused = self.schemas_only() || after_error;
+            if self.schemas_only() && version != Version::V08 {
+                let reason = format!("surface `{}` is taken to exist already", quotable(id));
+                problems.push(Problem::new(Severity::Advice, code::INTEGRITY, reason));
+            }
+            if version == Version::V08 || excused {
+                let root = (version != Version::V08).then(|| "root".into());
+                transaction.create(model, id, Header { version, root, ..Header::default() })?;
+            }
+        }
+        let written_before = transaction.written_bytes;
+        match operation {
+            Operation::Create { header, components, data } => {
+                transaction.create(model, id, header)?;
+                transaction.set_components(model, id, components)?;
+                if data.is_some() {
+                    transaction.write(model, id, &Path::root(), data)?;
+                }
+                draft
+                    .into_iter()
+                    .zip(model.surfaces.get_mut(id))
+                    .for_each(|(entered, surface)| surface.take_over(entered));
+            }
+            Operation::Begin(header) => transaction.set_header(model, id, header)?,
+            Operation::Components(components) => {
+                transaction.set_components(model, id, components)?
+            }
+            Operation::Write { .. } if transaction.written_bytes > limits::DATA_BYTES => {
+                let most = limits::DATA_BYTES >> 20;
+                let reason = format!("the data that one push writes may take at most {most} MiB");
+                return Err(Problem::error(code::LIMIT, reason));
+            }
+            Operation::Write { path, value } => transaction.write(model, id, &path, value)?,
+            Operation::Delete => transaction.delete(model, id),
+            Operation::Call { id: call_id, call } => {
+                self.rpcs.push(Rpc::Call { call_id, surface: id.clone(), call })
+            }
+            Operation::Answer { id, result } => self.rpcs.push(Rpc::Answer { call_id: id, result }),
+        }
+        if transaction.written_bytes > written_before && model.data_bytes() > limits::DATA_BYTES {
+            let most = limits::DATA_BYTES >> 20;
+            let reason = format!("the data of all surfaces may take at most {most} MiB");
+            return Err(Problem::error(code::LIMIT, reason));
+        }
+        Ok(())
+    }
+
+    /// Checks the trees at the end of the input, and says what is still missing.
+    pub(crate) fn conclude(&mut self, model: &mut Model, transaction: &Transaction) {
+        if !self.attempted && self.report.errors.is_empty() {
+            let reason = "there is no A2UI message here; each is a JSON object such as {\"version\":\"v0.9\",\"createSurface\":{…}}";
+            return self.note(0..0, Problem::error(code::PARSE, reason));
+        }
+        let orphans_of = (self.mode == Mode::Strict).then_some(self.input);
+        let hidden = transaction.touched.iter().filter_map(|Touched { id, .. }| {
+            let why = model.surface(id)?.why_hidden()?;
+            let reason = format!("nothing is shown yet for surface `{}`: {why}", quotable(id));
+            let problem = Problem::new(Severity::Advice, code::INTEGRITY, reason);
+            Some((id.clone(), Finding { problem, component: None }))
+        });
+        let mut findings: Vec<_> = hidden.collect();
+        findings.extend(transaction.audit(model, false, orphans_of));
+        // What is missing from the screen matters more than one more misspelt property.
+        let room = findings.len().min(limits::DIAGNOSTICS / 2);
+        self.report.warnings.truncate(limits::DIAGNOSTICS - room);
+        for (surface, finding) in findings {
+            self.note_finding(model, &surface, finding);
+        }
+    }
+
+    /// Places a finding at its component, or else at the surface's latest message.
+    pub(crate) fn note_finding(&mut self, model: &Model, surface: &Str, finding: Finding) {
+        let Finding { mut problem, component } = finding;
+        let component = component.filter(|component| component.origin.input == self.input);
+        if let Some(component) = &component {
+            let list = At::Root.key(component.origin.key);
+            problem.pointer = list.key("components").index(component.index as usize).pointer();
+        }
+        let span = component.as_ref().map(|component| &component.origin.message);
+        let span = span.or(self.latest.get(surface)).cloned().unwrap_or_default();
+        let mut problems = Problems::new(self.mode);
+        problems.push(problem);
+        self.note_all(
+            &span,
+            problems,
+            surface,
+            model.surface(surface).map(|held| held.header.version).unwrap_or_default(),
+        );
+    }
+
+    fn note(&mut self, span: Range<usize>, problem: Problem) {
+        let mut problems = Problems::new(self.mode);
+        problems.push(problem);
+        self.note_all(&span, problems, "", Version::default());
+    }
+
+    fn note_all(
+        &mut self,
+        span: &Range<usize>,
+        problems: Problems,
+        surface: &str,
+        version: Version,
+    ) {
+        for (found, list) in [
+            (problems.errors, &mut self.report.errors),
+            (problems.warnings, &mut self.report.warnings),
+        ] {
+            for problem in found.into_iter().take(limits::DIAGNOSTICS.saturating_sub(list.len())) {
+                let surface_id = (!surface.is_empty()).then(|| surface.into());
+                list.push(Diagnostic {
+                    surface_id,
+                    version,
+                    ..self.scanner.source.diagnose(span.clone(), problem)
+                });
+            }
+        }
+    }
+
+    /// Some tools drop the report, so the page also says why it is blank.
+    pub(crate) fn leave_notice(&self, engine: &mut Engine) {
+        let hidden = || engine.model.surfaces.values().find_map(|surface| surface.why_hidden());
+        engine.notice = match self.report.errors.first() {
+            _ if engine.model.shown().next().is_some() => String::new(),
+            Some(error) => format!(
+                "Nothing is shown, because the agent's update was refused: {}",
+                error.reason
+            ),
+            None => hidden()
+                .map(|why| format!("Nothing is shown yet: the agent sent a surface, but {why}."))
+                .unwrap_or_default(),
+        };
+    }
+
+    pub(crate) fn take_report(&mut self, engine: &Engine) -> Report {
+        Report {
+            surfaces: engine.surface_ids(),
+            shown: engine.model.shown().next().is_some(),
+            ..std::mem::take(&mut self.report)
+        }
+    }
+}

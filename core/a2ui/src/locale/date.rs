@@ -1,0 +1,168 @@
+//! Unicode TR35 date patterns. ICU4X supplies the names and digits, one field at a time, because
+//! it refuses a whole pattern for one field that it lacks, or for two lengths of one name.
+
+use fixed_decimal::Decimal;
+use icu_calendar::{Date, Gregorian};
+use icu_datetime::input::{DateTime, Time};
+use icu_datetime::pattern::{DateTimePattern, FixedCalendarDateTimeNames};
+use icu_datetime::pattern::{
+    DayPeriodNameLength, MonthNameLength, WeekdayNameLength, YearNameLength,
+};
+use jiff::civil;
+use writeable::TryWriteable;
+
+use super::{Locale, Moment};
+
+/// No field is longer than this.
+const LONGEST_FIELD: usize = 9;
+
+/// One field's pattern, with the names that it needs.
+pub(super) struct Names(DateTimePattern, Box<FixedCalendarDateTimeNames<Gregorian>>);
+
+impl Locale {
+    /// Empty if the moment is out of range.
+    pub(crate) fn date(&self, moment: Moment, pattern: &str) -> String {
+        if pattern == "ISO" {
+            let instant = moment.zoned(&jiff::tz::TimeZone::UTC);
+            return instant
+                .map(|instant| format!("{:.3}", instant.timestamp()))
+                .unwrap_or_default();
+        }
+        let civil = moment.civil(self.time_zone());
+        // Models also write the tokens of Day.js, as in `dddd, MMMM D, h:mm A`. In TR35 `D` is the
+        // day of the year, which nobody wants as the only day beside a month.
+        let unquoted: String = pattern.split('\'').step_by(2).collect();
+        let lacks_day = unquoted.contains('M')
+            && !unquoted.split(|letter| letter != 'd').any(|run| matches!(run, "d" | "dd"));
+        let (mut text, mut quoted) = (String::new(), false);
+        let mut characters = pattern.chars().peekable();
+        while let Some(letter) = characters.next() {
+            match letter {
+                '\'' if characters.next_if_eq(&'\'').is_some() => text.push('\''),
+                '\'' => quoted = !quoted,
+                _ if quoted || !letter.is_ascii_alphabetic() => text.push(letter),
+                _ => {
+                    let length = 1 + std::iter::from_fn(|| characters.next_if_eq(&letter)).count();
+                    let meant = match (letter, length) {
+                        ('D', 1 | 2) if lacks_day => 'd',
+                        ('d', 3 | 4) => 'E',
+                        ('A', 1) => 'a',
+                        _ => letter,
+                    };
+                    match self.field(moment, civil, meant, length.min(LONGEST_FIELD)) {
+                        Some(field) => text.push_str(&field),
+                        None => text.extend(std::iter::repeat_n(letter, length)),
+                    }
+                }
+            }
+        }
+        text
+    }
+
+    /// `None` for a letter that is no field, such as an unquoted `T`.
+    fn field(
+        &self,
+        moment: Moment,
+        civil: civil::DateTime,
+        letter: char,
+        length: usize,
+    ) -> Option<String> {
+        let hour = i32::from(civil.hour());
+        let number = match (letter, length) {
+            // `Y` is the week's year, which nobody who writes it beside a month wants.
+            ('y' | 'Y', 2) => i32::from(civil.year()) % 100,
+            ('y' | 'Y' | 'u', _) => civil.year().into(),
+            ('Q' | 'q', 1 | 2) => (i32::from(civil.month()) + 2) / 3,
+            ('Q' | 'q', _) => return Some(format!("Q{}", (civil.month() + 2) / 3)),
+            ('M' | 'L', 1 | 2) => civil.month().into(),
+            ('w', _) => civil.date().iso_week_date().week().into(),
+            ('d', _) => civil.day().into(),
+            ('D', _) => civil.day_of_year().into(),
+            ('e' | 'c', 1 | 2) => civil.weekday().to_monday_one_offset().into(),
+            ('h', _) => (hour + 11) % 12 + 1,
+            ('H', _) => hour,
+            ('K', _) => hour % 12,
+            ('k', _) => (hour + 23) % 24 + 1,
+            ('m', _) => civil.minute().into(),
+            ('s', _) => civil.second().into(),
+            ('S', _) => civil.subsec_nanosecond() / 10_i32.pow((LONGEST_FIELD - length) as u32),
+            ('M' | 'L' | 'E' | 'c' | 'G' | 'a', _) => {
+                return self.name(civil, letter, length.min(5));
+            }
+            ('e', _) => return self.name(civil, 'E', length.min(5)),
+            ('b' | 'B', _) => return self.name(civil, 'a', length.min(5)),
+            _ => return self.zone(moment, letter, length),
+        };
+        let mut number = Decimal::from(number);
+        number.absolute.pad_start(length as i16);
+        self.digits(&number, false).ok()
+    }
+
+    fn zone(&self, moment: Moment, letter: char, length: usize) -> Option<String> {
+        let zoned = moment.zoned(self.time_zone())?;
+        let form = match (letter, length) {
+            ('X', _) | ('Z', 5) if zoned.offset().is_zero() => "Z",
+            ('X' | 'x', 1) => "%:::z",
+            ('X' | 'x', 2 | 4) | ('Z', 1..=3) => "%z",
+            ('X' | 'x', _) | ('Z', 5) => "%:z",
+            ('O' | 'Z', _) => "GMT%:z",
+            ('z' | 'v', _) => "%Z",
+            ('V', _) => "%:Q",
+            _ => return None,
+        };
+        Some(zoned.strftime(form).to_string())
+    }
+
+    fn name(&self, civil: civil::DateTime, letter: char, length: usize) -> Option<String> {
+        let field = letter.to_string().repeat(length);
+        let mut loaded = self.date_names.borrow_mut();
+        if !loaded.contains_key(field.as_str()) {
+            loaded.insert(
+                field.as_str().into(),
+                Names(field.parse().ok()?, self.load_names(letter, length)?),
+            );
+        }
+        let Names(pattern, names) = loaded.get(field.as_str())?;
+        let date =
+            Date::try_new_gregorian(civil.year().into(), civil.month() as u8, civil.day() as u8)
+                .ok()?;
+        let time = Time::try_new(civil.hour() as u8, civil.minute() as u8, 0, 0).ok()?;
+        let formatted = names.with_pattern_unchecked(pattern).format(&DateTime { date, time });
+        formatted.try_write_to_string().ok().map(Into::into)
+    }
+
+    fn load_names(
+        &self,
+        letter: char,
+        length: usize,
+    ) -> Option<Box<FixedCalendarDateTimeNames<Gregorian>>> {
+        use {DayPeriodNameLength as Period, MonthNameLength as Month};
+        use {WeekdayNameLength as Weekday, YearNameLength as Era};
+        let mut names = Box::new(FixedCalendarDateTimeNames::try_new((&self.tag).into()).ok()?);
+        let width = length.saturating_sub(3);
+        let loaded = match letter {
+            'M' => {
+                names.include_month_names([Month::Abbreviated, Month::Wide, Month::Narrow][width])
+            }
+            'L' => names.include_month_names(
+                [Month::StandaloneAbbreviated, Month::StandaloneWide, Month::StandaloneNarrow]
+                    [width],
+            ),
+            'E' => names.include_weekday_names(
+                [Weekday::Abbreviated, Weekday::Wide, Weekday::Narrow][width],
+            ),
+            'c' => names.include_weekday_names(
+                [
+                    Weekday::StandaloneAbbreviated,
+                    Weekday::StandaloneWide,
+                    Weekday::StandaloneNarrow,
+                ][width],
+            ),
+            'G' => names.include_year_names([Era::Abbreviated, Era::Wide, Era::Narrow][width]),
+            _ => names.include_day_period_names(
+                [Period::Abbreviated, Period::Wide, Period::Narrow][width],
+            ),
+        };
+        loaded.is_ok().then_some(names)
+    }
+}

@@ -1,0 +1,183 @@
+//! Numbers, currencies, plurals and dates in the device's locale and time zone.
+
+mod date;
+mod moment;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::hash_map::Entry;
+
+use fixed_decimal::{
+    Decimal, FloatPrecision, SignDisplay, SignedRoundingMode, UnsignedRoundingMode,
+};
+use foldhash::HashMap;
+use icu_decimal::DecimalFormatter;
+use icu_decimal::options::GroupingStrategy;
+use icu_experimental::dimension::currency::CurrencyType;
+use icu_experimental::dimension::currency::formatter::CurrencyFormatter;
+use icu_locale::LocaleDirectionality;
+use icu_plurals::{PluralCategory, PluralRules};
+use jiff::tz::TimeZone;
+
+use crate::problem::quotable;
+use crate::value::Str;
+pub(crate) use moment::{Moment, PickerMode};
+
+const DEFAULT_FRACTION_DIGITS: i16 = 3;
+const READING_FRACTION_DIGITS: f64 = 6.0;
+const MOST_FRACTION_DIGITS: f64 = 20.0;
+
+/// Each formatter is made on first use, so a surface that formats nothing pays nothing.
+pub(crate) struct Locale {
+    tag: icu_locale::Locale,
+    /// The tag without its extensions, as HTML's `lang` takes it.
+    pub language: Str,
+    time_zone: OnceCell<TimeZone>,
+    /// Without and with grouping.
+    numbers: [OnceCell<DecimalFormatter>; 2],
+    plurals: OnceCell<PluralRules>,
+    currencies: RefCell<HashMap<CurrencyType, CurrencyForm>>,
+    date_names: RefCell<HashMap<Str, date::Names>>,
+}
+
+/// What stands before and after a positive and a negative amount, and its usual decimals.
+struct CurrencyForm {
+    affixes: [(Str, Str); 2],
+    decimals: usize,
+}
+
+impl Default for Locale {
+    fn default() -> Self {
+        Self::with(icu_locale::locale!("en-US"), None)
+    }
+}
+
+fn cached<T, E: ToString>(
+    cell: &OnceCell<T>,
+    make: impl FnOnce() -> Result<T, E>,
+) -> Result<&T, String> {
+    match cell.get() {
+        Some(made) => Ok(made),
+        None => make().map(|made| cell.get_or_init(|| made)).map_err(|error| error.to_string()),
+    }
+}
+
+impl Locale {
+    /// Takes BCP 47 tags, and the POSIX and Apple spelling such as `de_DE.UTF-8`.
+    pub(crate) fn new(tag: &str, time_zone: Option<&str>) -> Result<Self, String> {
+        let plain = tag.split(['.', '@']).next().unwrap_or(tag).replace('_', "-");
+        let parsed = plain
+            .parse()
+            .map_err(|_| format!("`{}` is not a locale such as en-US", quotable(tag)))?;
+        let zone = time_zone.map(|name| {
+            TimeZone::get(name).map_err(|_| {
+                format!("`{}` is not a time zone such as Europe/Paris", quotable(name))
+            })
+        });
+        Ok(Self::with(parsed, zone.transpose()?))
+    }
+
+    fn with(tag: icu_locale::Locale, time_zone: Option<TimeZone>) -> Self {
+        Self {
+            language: tag.id.to_string().into(),
+            tag,
+            time_zone: time_zone.map(OnceCell::from).unwrap_or_default(),
+            numbers: Default::default(),
+            plurals: OnceCell::new(),
+            currencies: RefCell::default(),
+            date_names: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn is_right_to_left(&self) -> bool {
+        LocaleDirectionality::new_common().is_right_to_left(&self.tag.id)
+    }
+
+    pub(crate) fn time_zone(&self) -> &TimeZone {
+        self.time_zone.get_or_init(TimeZone::system)
+    }
+
+    fn digits(&self, number: &Decimal, grouping: bool) -> Result<String, String> {
+        let strategy = if grouping { GroupingStrategy::Auto } else { GroupingStrategy::Never };
+        let make = || DecimalFormatter::try_new((&self.tag).into(), strategy.into());
+        Ok(cached(&self.numbers[usize::from(grouping)], make)?.format_to_string(number))
+    }
+
+    pub(crate) fn number(
+        &self,
+        number: f64,
+        decimals: Option<f64>,
+        grouping: bool,
+    ) -> Result<String, String> {
+        self.digits(&rounded(number, decimals)?, grouping)
+    }
+
+    /// A slider's value, with the decimals that it has, short of those that are only rounding.
+    pub(crate) fn reading(&self, number: f64) -> Result<String, String> {
+        let mut decimal = rounded(number, Some(READING_FRACTION_DIGITS))?;
+        decimal.absolute.trim_end();
+        self.digits(&decimal, true)
+    }
+
+    /// ICU4X fixes a currency's decimals and grouping, so it supplies only what surrounds them.
+    pub(crate) fn currency(
+        &self,
+        amount: f64,
+        code: &str,
+        decimals: Option<f64>,
+        grouping: bool,
+    ) -> Result<String, String> {
+        let currency = CurrencyType::try_from_str(&code.trim().to_ascii_lowercase())
+            .map_err(|_| format!("`{}` is not a currency code such as USD", quotable(code)))?;
+        let mut forms = self.currencies.borrow_mut();
+        let form = match forms.entry(currency) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(self.currency_form(currency)?),
+        };
+        let amount = rounded(amount, decimals.or(Some(form.decimals as f64)))?;
+        let (before, after) =
+            &form.affixes[usize::from(amount.sign == fixed_decimal::Sign::Negative)];
+        let digits = self.digits(&amount.with_sign_display(SignDisplay::Never), grouping)?;
+        Ok(format!("{before}{digits}{after}"))
+    }
+
+    fn currency_form(&self, currency: CurrencyType) -> Result<CurrencyForm, String> {
+        let formatter =
+            CurrencyFormatter::try_new_symbol((&self.tag).into(), currency, Default::default())
+                .map_err(|error| error.to_string())?;
+        let samples =
+            [1, -1].map(|one: i8| formatter.format_fixed_decimal(&one.into()).to_string());
+        let decimals = samples[0].matches(char::is_numeric).count().saturating_sub(1);
+        let affixes = samples.map(|sample| {
+            let mut around = sample.split(char::is_numeric);
+            (
+                around.next().unwrap_or_default().into(),
+                around.next_back().unwrap_or_default().into(),
+            )
+        });
+        Ok(CurrencyForm { affixes, decimals })
+    }
+
+    /// The CLDR plural category's name.
+    pub(crate) fn plural(&self, count: f64) -> Result<&'static str, String> {
+        let rules = cached(&self.plurals, || PluralRules::try_new_cardinal((&self.tag).into()))?;
+        Ok(match rules.category_for(&rounded(count, None)?) {
+            PluralCategory::Zero => "zero",
+            PluralCategory::One => "one",
+            PluralCategory::Two => "two",
+            PluralCategory::Few => "few",
+            PluralCategory::Many => "many",
+            PluralCategory::Other => "other",
+        })
+    }
+}
+
+/// Rounds half away from zero, as `Intl.NumberFormat` does. Zero has no sign.
+fn rounded(number: f64, decimals: Option<f64>) -> Result<Decimal, String> {
+    let mut decimal = Decimal::try_from_f64(number, FloatPrecision::RoundTrip)
+        .map_err(|error| error.to_string())?;
+    let places = decimals.map(|decimals| decimals.clamp(0.0, MOST_FRACTION_DIGITS) as i16);
+    let half_up = SignedRoundingMode::Unsigned(UnsignedRoundingMode::HalfExpand);
+    decimal.round_with_mode(-places.unwrap_or(DEFAULT_FRACTION_DIGITS), half_up);
+    decimal.absolute.pad_end(-places.unwrap_or(0));
+    Ok(decimal.with_sign_display(SignDisplay::Negative))
+}

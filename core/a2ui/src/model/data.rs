@@ -1,0 +1,229 @@
+//! A surface's data. Each write returns what undoes it, so a push costs what it changes.
+
+use compact_str::ToCompactString;
+
+use super::rows;
+use crate::limits;
+use crate::pointer::{self, push_segment};
+use crate::problem::quotable;
+use crate::value::{Map, Str, Value};
+
+pub(crate) struct Data {
+    root: Value,
+    bytes: usize,
+}
+
+pub(crate) struct Written {
+    /// The highest place that changed.
+    pub place: Str,
+    /// Memory taken by what was written, with its new parents and padding.
+    pub bytes: usize,
+    before: Before,
+    bytes_before: usize,
+}
+
+impl Written {
+    /// Whether there is a value now where there was none.
+    pub(crate) fn added_values(&self) -> bool {
+        matches!(self.before, Before::NoKey | Before::ListLength(_) | Before::Value(Value::Null))
+    }
+
+    /// Whether a path that led to a value may now lead to none.
+    pub(crate) fn removed_values(&self) -> bool {
+        match &self.before {
+            Before::Value(old) => old.row_count() > 0,
+            Before::KeyAt(..) => true,
+            Before::NoKey | Before::ListLength(_) => false,
+        }
+    }
+}
+
+enum Before {
+    Value(Value),
+    NoKey,
+    ListLength(usize),
+    KeyAt(usize, Value),
+}
+
+impl Default for Data {
+    fn default() -> Self {
+        let root = Value::Map(Map::default());
+        Self { bytes: root.bytes(), root }
+    }
+}
+
+impl Data {
+    pub(crate) fn root(&self) -> &Value {
+        &self.root
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Missing parents are created: with `numbers_make_lists`, as lists where a number follows.
+    pub(crate) fn set(
+        &mut self,
+        place: &str,
+        value: Value,
+        numbers_make_lists: bool,
+    ) -> Result<Written, String> {
+        let segments: Vec<_> = pointer::segments(place).collect();
+        let (bytes_before, mut held, mut reached) = (self.bytes, &mut self.root, Str::default());
+        let mut rest = segments.as_slice();
+        while let [segment, further @ ..] = rest
+            && !matches!(held, Value::Embedded(_))
+            && pointer::child(held, segment).is_some()
+        {
+            held = child_mut(held, segment).expect("the child was just found");
+            push_segment(&mut reached, segment);
+            rest = further;
+        }
+        let fits = |added: usize| match bytes_before + added <= limits::DATA_BYTES {
+            true => Ok(bytes_before + added),
+            false => {
+                Err(format!("a surface's data may take at most {} MiB", limits::DATA_BYTES >> 20))
+            }
+        };
+        let mut freed = 0;
+        let before = match (&mut *held, rest) {
+            (Value::Map(map), [key, further @ ..]) => {
+                let value = wrap(further, value, numbers_make_lists)?;
+                self.bytes = fits(key.len() + value.bytes())?;
+                map.insert(key.as_ref().into(), value);
+                push_segment(&mut reached, key);
+                Before::NoKey
+            }
+            (Value::List(list), [segment, further @ ..]) => {
+                let length = list.items().len();
+                let index = list_index(segment, length)
+                    .map_err(|reason| format!("`{}` {reason}", shown(&reached)))?;
+                let value = wrap(further, value, numbers_make_lists)?;
+                self.bytes = fits((index - length) * size_of::<Value>() + value.bytes())?;
+                list.items_mut().resize(index, Value::Null);
+                list.items_mut().push(value);
+                push_segment(&mut reached, &index.to_compact_string());
+                Before::ListLength(length)
+            }
+            (old, _) => {
+                let mut value = match (&*old, rest) {
+                    (Value::Null, _) if !reached.is_empty() || !rest.is_empty() => {
+                        wrap(rest, value, numbers_make_lists)?
+                    }
+                    (_, []) if reached.is_empty() && value.is_null() => Value::Map(Map::default()),
+                    (_, []) => value,
+                    (Value::Embedded(embedded), _) => {
+                        let mut parsed =
+                            Self { root: embedded.1.clone(), bytes: embedded.1.bytes() };
+                        parsed.set(
+                            place.strip_prefix(reached.as_str()).unwrap_or(place),
+                            value,
+                            numbers_make_lists,
+                        )?;
+                        parsed.root
+                    }
+                    _ => {
+                        return Err(format!(
+                            "`{}` is {}, so nothing can be written inside it",
+                            shown(&reached),
+                            old.kind()
+                        ));
+                    }
+                };
+                let (old_bytes, new_bytes) = (old.bytes(), value.bytes());
+                fits(new_bytes.saturating_sub(old_bytes))?;
+                self.bytes = (bytes_before + new_bytes).saturating_sub(old_bytes);
+                freed = old_bytes;
+                rows::inherit_identities(old, &mut value);
+                Before::Value(std::mem::replace(old, value))
+            }
+        };
+        let bytes = (self.bytes + freed).saturating_sub(bytes_before);
+        Ok(Written { place: reached, bytes, before, bytes_before })
+    }
+
+    /// A list keeps its length, with null in the item's place, so that other paths stay right.
+    pub(crate) fn remove(&mut self, place: &str) -> Option<Written> {
+        pointer::lookup(&self.root, place)?;
+        let parent = place
+            .rsplit_once('/')
+            .and_then(|(parent, key)| Some((lookup_mut(&mut self.root, parent)?, key)));
+        let Some((Value::Map(map), key)) = parent else {
+            return self.set(place, Value::Null, false).ok();
+        };
+        let key = pointer::unescape(key);
+        let (position, value) = map.remove(&key)?;
+        let bytes_before = self.bytes;
+        self.bytes = bytes_before.saturating_sub(key.len() + value.bytes());
+        Some(Written {
+            place: place.into(),
+            bytes: 0,
+            before: Before::KeyAt(position, value),
+            bytes_before,
+        })
+    }
+
+    /// Undoes the latest write.
+    pub(crate) fn undo(&mut self, written: Written) {
+        self.bytes = written.bytes_before;
+        let (parent, key) = written.place.rsplit_once('/').unwrap_or_default();
+        let target =
+            if matches!(written.before, Before::Value(_)) { &written.place } else { parent };
+        match (lookup_mut(&mut self.root, target), written.before) {
+            (Some(held), Before::Value(value)) => *held = value,
+            (Some(Value::Map(map)), Before::NoKey) => drop(map.remove(&pointer::unescape(key))),
+            (Some(Value::Map(map)), Before::KeyAt(position, value)) => {
+                map.insert_at(position, pointer::unescape(key).into(), value);
+            }
+            (Some(Value::List(list)), Before::ListLength(length)) => {
+                list.items_mut().truncate(length)
+            }
+            _ => log::error!("a write to A2UI data could not be undone"),
+        }
+    }
+}
+
+fn child_mut<'a>(parent: &'a mut Value, segment: &str) -> Option<&'a mut Value> {
+    match parent {
+        Value::Map(map) => map.get_mut(segment),
+        Value::List(list) => list.items_mut().get_mut(pointer::index(segment)?),
+        _ => None,
+    }
+}
+
+fn lookup_mut<'a>(root: &'a mut Value, place: &str) -> Option<&'a mut Value> {
+    pointer::segments(place).try_fold(root, |value, segment| child_mut(value, &segment))
+}
+
+fn shown(place: &str) -> String {
+    quotable(if place.is_empty() { "/" } else { place })
+}
+
+/// Where a new item goes in a list of `length`. `-` appends, as in JSON Patch.
+fn list_index(segment: &str, length: usize) -> Result<usize, String> {
+    match pointer::index(segment) {
+        None if segment == "-" => Ok(length),
+        None => Err(format!("is a list, and `{}` is not an index", quotable(segment))),
+        Some(index) if index <= length.max(limits::LIST_INDEX) => Ok(index),
+        Some(index) => Err(format!(
+            "is a list of {length} items, and a write may skip ahead to index {} at most, not {index}",
+            limits::LIST_INDEX
+        )),
+    }
+}
+
+/// The value inside the parents that `segments` name.
+fn wrap(
+    segments: &[impl AsRef<str>],
+    value: Value,
+    numbers_make_lists: bool,
+) -> Result<Value, String> {
+    segments.iter().rev().try_fold(value, |inner, segment| {
+        let segment = segment.as_ref();
+        if !(numbers_make_lists && (segment == "-" || pointer::index(segment).is_some())) {
+            return Ok(Value::map([(segment, inner)]));
+        }
+        let index = list_index(segment, 0).map_err(|reason| format!("the new parent {reason}"))?;
+        Ok(std::iter::repeat_n(Value::Null, index).chain([inner]).collect())
+    })
+}

@@ -1,0 +1,338 @@
+//! Changes to the model that can still be taken back.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use indexmap::map::Entry;
+
+use super::data::Written;
+use super::topology::Measures;
+use super::{Change, Component, Finding, Header, Model, Surface, Topology};
+use crate::limits;
+use crate::pointer::Path;
+use crate::problem::{At, Problem, code, nearest, quotable};
+use crate::value::{Str, Value};
+use crate::version::Version;
+
+/// A streamed message has the whole tree checked if that costs little more than the message did.
+/// This many components, and references to them, count as little.
+const ALWAYS_CHECKED: usize = 1024;
+
+enum Undo {
+    Created,
+    Deleted(usize, Box<Surface>),
+    Header(Header),
+    /// Positions among the surface's components: those added, and those replaced.
+    Components(Range<usize>, Vec<(usize, Arc<Component>)>),
+    Data(Written),
+}
+
+impl Undo {
+    /// The positions of the components that it concerns.
+    fn components(&self) -> impl Iterator<Item = usize> {
+        let (added, replaced) = match self {
+            Self::Components(added, replaced) => (added.clone(), replaced.as_slice()),
+            _ => Default::default(),
+        };
+        added.chain(replaced.iter().map(|(position, _)| *position))
+    }
+}
+
+/// What a transaction did to one surface.
+#[derive(Default)]
+pub(crate) struct Touched {
+    pub id: Str,
+    /// Whether components were sent.
+    pub has_components: bool,
+    /// Whether a component's children changed, or a component came that was not there.
+    reshaped: bool,
+    /// Whether a write could have added rows.
+    grown: bool,
+}
+
+impl Touched {
+    pub(crate) fn reshaped(id: Str) -> Self {
+        Self { id, reshaped: true, ..Self::default() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Transaction {
+    journal: Vec<(Str, Undo)>,
+    pub touched: Vec<Touched>,
+    /// Memory taken by all that was written, which the journal holds even once it is replaced.
+    pub written_bytes: usize,
+}
+
+impl Transaction {
+    fn touch(&mut self, id: &str) -> &mut Touched {
+        let position =
+            self.touched.iter().position(|touched| touched.id == id).unwrap_or_else(|| {
+                self.touched.push(Touched { id: id.into(), ..Touched::default() });
+                self.touched.len() - 1
+            });
+        &mut self.touched[position]
+    }
+
+    pub(crate) fn create(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        header: Header,
+    ) -> Result<(), Problem> {
+        if model.surfaces.contains_key(id) {
+            let reason = format!(
+                "surface `{}` already exists; update it, or send `deleteSurface` first",
+                quotable(id)
+            );
+            return Err(Problem::error(code::INTEGRITY, reason).at(&At::Root.key("surfaceId")));
+        }
+        if model.surfaces.len() == limits::SURFACES {
+            let reason = format!("there may be at most {} surfaces; delete one", limits::SURFACES);
+            return Err(Problem::error(code::LIMIT, reason));
+        }
+        model.surfaces.insert(id.into(), Surface::new(header));
+        self.journal.push((id.into(), Undo::Created));
+        self.touch(id).reshaped = true;
+        Ok(())
+    }
+
+    /// Deleting a surface that is not there is no fault.
+    pub(crate) fn delete(&mut self, model: &mut Model, id: &str) {
+        if let Some((position, id, surface)) = model.surfaces.shift_remove_full(id) {
+            self.touched.retain(|touched| touched.id != id);
+            self.journal.push((id, Undo::Deleted(position, Box::new(surface))));
+        }
+    }
+
+    pub(crate) fn delete_all(&mut self, model: &mut Model) {
+        while let Some(id) = model.surfaces.last().map(|(id, _)| id.clone()) {
+            self.delete(model, &id);
+        }
+    }
+
+    pub(crate) fn set_header(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        header: Header,
+    ) -> Result<(), Problem> {
+        let before = std::mem::replace(&mut existing(model, id)?.header, header);
+        self.journal.push((id.into(), Undo::Header(before)));
+        self.touch(id).reshaped = true;
+        Ok(())
+    }
+
+    pub(crate) fn set_components(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        components: Vec<Arc<Component>>,
+    ) -> Result<(), Problem> {
+        let surface = existing(model, id)?;
+        let (first_added, mut replaced, mut seeds) = (surface.components.len(), vec![], vec![]);
+        let (mut reshaped, mut repeated) = (false, None);
+        surface.components.reserve(components.len().saturating_sub(first_added));
+        for component in components {
+            if !component.seeds.is_empty() {
+                surface.seeding.insert(component.id.clone());
+            }
+            match surface.components.entry(component.id.clone()) {
+                Entry::Vacant(place) => {
+                    seeds.extend_from_slice(&component.seeds);
+                    reshaped = true;
+                    place.insert(component);
+                }
+                Entry::Occupied(mut place) => {
+                    let before = place.get();
+                    if Arc::ptr_eq(&before.origin, &component.origin) {
+                        repeated.get_or_insert_with(|| repeated_id(&component));
+                    }
+                    reshaped = reshaped || !same_place_in_tree(before, &component);
+                    // Sent again, it must not put its first value back over what the user typed.
+                    let is_new = |seed: &&(Path, Value)| !before.seeds.contains(seed);
+                    seeds.extend(component.seeds.iter().filter(is_new).cloned());
+                    replaced.push((place.index(), place.insert(component)));
+                }
+            }
+        }
+        let added = first_added..surface.components.len();
+        let too_many = added.end > limits::COMPONENTS;
+        self.journal.push((id.into(), Undo::Components(added, replaced)));
+        let touched = self.touch(id);
+        touched.has_components = true;
+        touched.reshaped |= reshaped;
+        self.seed(id, surface, seeds);
+        if too_many {
+            let reason = format!("a surface may have at most {} components", limits::COMPONENTS);
+            return Err(Problem::error(code::LIMIT, reason));
+        }
+        repeated.map_or(Ok(()), Err)
+    }
+
+    /// No value deletes.
+    pub(crate) fn write(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        path: &Path,
+        value: Option<Value>,
+    ) -> Result<(), Problem> {
+        let surface = existing(model, id)?;
+        let place = path.place_in(surface.data.root());
+        let holds_rows = value.as_ref().is_some_and(|value| value.row_count() > 0);
+        let written = match value {
+            Some(value) => {
+                let written =
+                    surface.data.set(&place, value, surface.header.version != Version::V08);
+                Some(written.map_err(|reason| {
+                    Problem::error(code::DATA, reason).at(&At::Root.key("path"))
+                })?)
+            }
+            None => surface.data.remove(&place),
+        };
+        self.touch(id).grown |= holds_rows || written.as_ref().is_some_and(Written::added_values);
+        let Some(written) = written else { return Ok(()) };
+        let removed_values = written.removed_values();
+        self.written_bytes += written.bytes;
+        self.journal.push((id.into(), Undo::Data(written)));
+        if !removed_values {
+            return Ok(());
+        }
+        let seeding = surface.seeding.iter().filter_map(|id| surface.components.get(id));
+        let wiped =
+            |(path, _): &&(Path, Value)| path.resolve("", surface.data.root(), |_| {}).1.is_none();
+        let seeds = seeding.flat_map(|component| &component.seeds).filter(wiped).cloned().collect();
+        self.seed(id, surface, seeds);
+        Ok(())
+    }
+
+    /// A first value is left out if its parent is a scalar, or the user was quicker.
+    fn seed(&mut self, id: &str, surface: &mut Surface, seeds: Vec<(Path, Value)>) {
+        for (path, value) in seeds {
+            let place = path.place_in(surface.data.root());
+            if surface.draft.as_ref().is_some_and(|draft| draft.edits.contains_key(&place)) {
+                continue;
+            }
+            let written = surface.data.set(&place, value, false);
+            self.journal.extend(written.map(|written| (id.into(), Undo::Data(written))));
+        }
+    }
+
+    /// Checks the trees that changed. With `cheaply`, a large tree is checked only below the
+    /// components that changed, which finds every cycle and keeps a long stream linear.
+    pub(crate) fn audit(
+        &self,
+        model: &mut Model,
+        cheaply: bool,
+        orphans_of: Option<u64>,
+    ) -> Vec<(Str, Finding)> {
+        let mut findings = Vec::new();
+        for touched in &self.touched {
+            let Some(surface) = model.surfaces.get_mut(&touched.id) else { continue };
+            let changed = || self.changed_components(&touched.id);
+            let found = if cheaply
+                && surface.components.len() + surface.links > ALWAYS_CHECKED + 8 * changed().count()
+            {
+                let tops = changed().filter(|_| touched.reshaped);
+                Topology::of(surface).check_below(tops).err().into_iter().collect()
+            } else {
+                audit_surface(surface, touched, orphans_of).unwrap_or_else(|error| vec![error])
+            };
+            findings.extend(found.into_iter().map(|finding| (touched.id.clone(), finding)));
+        }
+        findings
+    }
+
+    /// Their positions. A stream's transaction has one message, so none is in a deleted surface.
+    fn changed_components(&self, surface: &str) -> impl Iterator<Item = usize> {
+        let own = self.journal.iter().filter(move |(id, _)| id == surface);
+        own.flat_map(|(_, undo)| undo.components())
+    }
+
+    pub(crate) fn deleted(&self) -> impl Iterator<Item = &Str> {
+        self.journal.iter().filter(|(_, undo)| matches!(undo, Undo::Deleted(..))).map(|(id, _)| id)
+    }
+
+    pub(crate) fn each_change(self, model: &Model, mut changed: impl FnMut(Change)) {
+        let is_whole = |undo: &Undo| !matches!(undo, Undo::Components(..) | Undo::Data(_));
+        let whole = self.journal.iter().filter(|(_, undo)| is_whole(undo));
+        let whole: HashSet<_> = whole.map(|(id, _)| id).collect();
+        whole.iter().for_each(|id| changed(Change::Surface((*id).clone())));
+        for (id, undo) in self.journal.iter().filter(|(id, _)| !whole.contains(id)) {
+            if let Undo::Data(written) = undo {
+                changed(Change::Data(id.clone(), written.place.clone()));
+            } else if let Some(surface) = model.surface(id) {
+                let components =
+                    undo.components().filter_map(|at| surface.components.get_index(at));
+                components.for_each(|(own, _)| changed(Change::Component(id.clone(), own.clone())));
+            }
+        }
+    }
+
+    pub(crate) fn roll_back(self, model: &mut Model) {
+        for (id, undo) in self.journal.into_iter().rev() {
+            match (undo, model.surfaces.get_mut(&id)) {
+                (Undo::Deleted(position, surface), _) => {
+                    _ = model.surfaces.shift_insert(position, id, *surface)
+                }
+                (Undo::Created, _) => _ = model.surfaces.shift_remove(&id),
+                (Undo::Header(header), Some(surface)) => surface.header = header,
+                (Undo::Data(written), Some(surface)) => surface.data.undo(written),
+                (Undo::Components(added, replaced), Some(surface)) => {
+                    let replaced = replaced.into_iter().rev();
+                    replaced.for_each(|(position, before)| surface.components[position] = before);
+                    surface.components.truncate(added.start);
+                }
+                (_, None) => {}
+            }
+        }
+    }
+
+    /// A transaction that has every one of these surfaces audited, and nothing to undo.
+    pub(crate) fn reviewing(surfaces: impl IntoIterator<Item = Touched>) -> Self {
+        Self { touched: surfaces.into_iter().collect(), ..Self::default() }
+    }
+}
+
+fn audit_surface(
+    surface: &mut Surface,
+    touched: &Touched,
+    orphans_of: Option<u64>,
+) -> Result<Vec<Finding>, Finding> {
+    if touched.reshaped {
+        let Measures { may_overflow, links } =
+            Topology::of(surface).check_below(0..surface.components.len())?;
+        (surface.may_overflow, surface.links) = (surface.may_overflow || may_overflow, links);
+    }
+    let topology = Topology::of(surface);
+    if surface.may_overflow && (touched.reshaped || touched.grown) {
+        topology.check_expansion()?;
+    }
+    Ok(if touched.reshaped { topology.survey(orphans_of) } else { Vec::new() })
+}
+
+fn repeated_id(component: &Component) -> Problem {
+    let reason =
+        format!("two components in this message have the id `{}`", quotable(&component.id));
+    Problem::error(code::INTEGRITY, reason)
+        .at(&At::Root.key("components").index(component.index as usize).key("id"))
+}
+
+fn same_place_in_tree(before: &Component, after: &Component) -> bool {
+    Arc::ptr_eq(&before.kind, &after.kind)
+        && before.uses_index == after.uses_index
+        && before.children() == after.children()
+}
+
+fn existing<'a>(model: &'a mut Model, id: &str) -> Result<&'a mut Surface, Problem> {
+    let Some(index) = model.surfaces.get_index_of(id) else {
+        let reason = format!("there is no surface `{}`; send `createSurface` first", quotable(id));
+        let suggestion = nearest(id, model.surfaces.keys().map(Str::as_str));
+        return Err(Problem::error(code::INTEGRITY, reason)
+            .at(&At::Root.key("surfaceId"))
+            .suggesting(suggestion));
+    };
+    Ok(&mut model.surfaces[index])
+}

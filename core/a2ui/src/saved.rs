@@ -1,0 +1,228 @@
+//! All surfaces as one JSON text, so that a half-filled form survives the app being killed.
+//!
+//! Components are kept as the agent sent them, and decoded again, so the format does not depend on
+//! how the engine holds them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::decode::Checker;
+use crate::engine::Engine;
+use crate::model::{
+    Component, Header, Local, LocalKey, Model, Origin, Scope, Secrets, Surface, Transaction,
+};
+use crate::pointer::Path;
+use crate::problem::{At, quotable};
+use crate::report::{Error, Mode};
+use crate::value::{Str, Value};
+use crate::version::Version;
+
+const FORMAT: u64 = 1;
+
+#[derive(Deserialize)]
+struct Versioned {
+    format: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    format: u64,
+    surfaces: Vec<SavedSurface>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SavedSurface {
+    id: Str,
+    version: Str,
+    catalog_id: Option<Str>,
+    root: Option<Str>,
+    theme: Value,
+    send_data_model: bool,
+    components: Vec<SavedComponents>,
+    data: Value,
+    local: Vec<SavedLocal>,
+}
+
+/// A run of components in one dialect.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SavedComponents {
+    version: Str,
+    bare_directives: bool,
+    list: Vec<Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedLocal {
+    component: Str,
+    row: Str,
+    prop: Str,
+    value: Value,
+    replaces: Value,
+}
+
+impl Engine {
+    /// Every surface with what the user has entered, except in obscured fields.
+    pub fn save(&self) -> String {
+        let surfaces = self.model.surfaces.iter().filter(|(_, surface)| !surface.is_draft());
+        let saved = Saved {
+            format: FORMAT,
+            surfaces: surfaces.map(|(id, surface)| save_surface(id, surface)).collect(),
+        };
+        serde_json::to_string(&saved).expect("every key is a string")
+    }
+
+    /// Replaces all surfaces with saved ones. Register the app's catalogs first.
+    pub fn restore(&mut self, saved: &str) -> Result<(), Error> {
+        let invalid = |reason: String| {
+            Error::invalid(format!("the saved surfaces cannot be restored: {reason}"))
+        };
+        // The parser's own words could quote what the user typed.
+        let damaged = |error: serde_json::Error| {
+            invalid(format!("they are damaged at line {}, column {}", error.line(), error.column()))
+        };
+        let saved = saved.trim_start_matches('\u{feff}');
+        let Versioned { format } = serde_json::from_str(saved).map_err(damaged)?;
+        if format != FORMAT {
+            return Err(invalid(format!(
+                "they are in format {format}, and this release reads format {FORMAT}"
+            )));
+        }
+        let Saved { surfaces, .. } = serde_json::from_str(saved).map_err(damaged)?;
+        let mut transaction = Transaction::default();
+        transaction.delete_all(&mut self.model);
+        let restored = surfaces.into_iter().try_for_each(|surface| {
+            let id = quotable(&surface.id);
+            self.restore_surface(surface, &mut transaction)
+                .map_err(|reason| format!("surface `{id}`: {reason}"))
+        });
+        match restored.and_then(|()| refuse_cycles(&transaction, &mut self.model)) {
+            Ok(()) => {
+                self.commit(transaction);
+                Ok(())
+            }
+            Err(reason) => {
+                transaction.roll_back(&mut self.model);
+                Err(invalid(reason))
+            }
+        }
+    }
+
+    fn restore_surface(
+        &mut self,
+        saved: SavedSurface,
+        transaction: &mut Transaction,
+    ) -> Result<(), String> {
+        let parse_version = |text: &str| {
+            Version::parse(text).ok_or(format!("`{}` is not an A2UI version", quotable(text)))
+        };
+        let SavedSurface { id, catalog_id, root, theme, send_data_model, mut data, .. } = saved;
+        let version = parse_version(&saved.version)?;
+        let (mut components, origin) = (Vec::new(), Arc::<Origin>::default());
+        for mut run in saved.components {
+            let mut checker = Checker::new(
+                &self.env.catalogs,
+                catalog_id.as_deref(),
+                parse_version(&run.version)?,
+                Mode::Lenient,
+            );
+            checker.bare_directives = run.bare_directives;
+            // Whatever was saved must open, even if it is from before there was this limit.
+            checker.longest_id = usize::MAX;
+            catalog_id.iter().for_each(|id| _ = checker.named_catalog(id, &At::Root));
+            components.extend(checker.each_component(&mut run.list, &origin, &At::Root));
+            if let Some(problem) = checker.problems.errors.pop() {
+                return Err(problem.reason);
+            }
+        }
+        if version == Version::V08 {
+            data.embed_json_texts();
+        }
+        let model = &mut self.model;
+        transaction
+            .create(model, &id, Header { version, catalog_id, root, theme, send_data_model })
+            .and_then(|()| transaction.set_components(model, &id, components))
+            .and_then(|()| transaction.write(model, &id, &Path::root(), Some(data)))
+            .map_err(|problem| problem.reason)?;
+        let local =
+            saved.local.into_iter().map(|SavedLocal { component, row, prop, value, replaces }| {
+                (LocalKey { component, row, prop }, Local { value, replaces, secret: false })
+            });
+        model.surfaces.entry(id).and_modify(|surface| {
+            // The state of a row that is not there would pass for another row's once saved again.
+            let exists =
+                |row: &Str| Scope::renumbered(row, surface.data.root()).as_ref() == Some(row);
+            surface.local = local.filter(|(key, _)| exists(&key.row)).collect();
+        });
+        Ok(())
+    }
+}
+
+/// A tree that is past a limit can have been on screen, and so opens again. A cycle is damage.
+fn refuse_cycles(transaction: &Transaction, model: &mut Model) -> Result<(), String> {
+    let mut findings = transaction.audit(model, false, None).into_iter();
+    let cycle = findings.find(|(_, finding)| finding.is_cycle());
+    cycle.map_or(Ok(()), |(_, finding)| Err(finding.problem.reason))
+}
+
+fn save_surface(id: &Str, surface: &Surface) -> SavedSurface {
+    let Header { version, catalog_id, root, theme, send_data_model } = surface.header.clone();
+    let components: Vec<_> = surface.components.values().collect();
+    let runs = components
+        .chunk_by(|a, b| (a.version, a.bare_directives) == (b.version, b.bare_directives));
+    let components = runs.map(|run| SavedComponents {
+        version: run[0].version.name().into(),
+        bare_directives: run[0].bare_directives,
+        list: run.iter().map(|component| without_secret(component)).collect(),
+    });
+    // A row inside a secret goes with it, and so does what was entered in that row.
+    let data = Secrets::of(surface).redact("", surface.data.root(), "");
+    let is_obscured = |id: &str| surface.component(id).is_some_and(|field| field.is_obscured());
+    let local = surface
+        .local
+        .iter()
+        .filter(|(key, local)| !local.secret && !is_obscured(&key.component))
+        .filter_map(|(key, local)| {
+            let (LocalKey { component, prop, .. }, Local { value, replaces, .. }) =
+                (key.clone(), local.clone());
+            Some(SavedLocal {
+                component,
+                row: Scope::renumbered(&key.row, &data)?,
+                prop,
+                value,
+                replaces,
+            })
+        });
+    let mut local: Vec<_> = local.collect();
+    local.sort_by(|a, b| (&a.component, &a.row, &a.prop).cmp(&(&b.component, &b.row, &b.prop)));
+    SavedSurface {
+        id: id.clone(),
+        version: version.name().into(),
+        catalog_id,
+        root,
+        theme,
+        send_data_model,
+        components: components.collect(),
+        data,
+        local,
+    }
+}
+
+/// The component's source, less any text that the agent put into it as an obscured field.
+fn without_secret(component: &Component) -> Value {
+    if !component.is_obscured() {
+        return component.source.clone();
+    }
+    let literals = ["/value", "/text", "/value/literalString", "/text/literalString"];
+    let places = literals
+        .into_iter()
+        .flat_map(|place| [Str::new(place), Str::new("/component/TextField") + place]);
+    let is_literal = |place: &Str| {
+        super::pointer::lookup(&component.source, place)
+            .is_some_and(|value| value.as_map().is_none())
+    };
+    let patterns = places.filter(is_literal).collect();
+    Secrets { patterns }.redact("", &component.source, "")
+}

@@ -1,0 +1,185 @@
+//! A2UI as a model writes it: in chunks that may end anywhere.
+
+use std::sync::{Arc, Weak};
+
+use indexmap::IndexSet;
+
+use crate::decode::Operation;
+use crate::engine::Engine;
+use crate::framing::{Found, Unfinished};
+use crate::intake::{Intake, Kind};
+use crate::limits;
+use crate::model::{Change, Draft, Origin, Surface, Touched, Transaction};
+use crate::problem::Severity;
+use crate::report::{Mode, Report};
+use crate::value::{Map, Str, Value};
+use crate::version::MESSAGE_KEYS;
+
+/// The start of a message is decoded again with each batch of components, so it must be small.
+const HEAD_BYTES: usize = 8 << 10;
+
+/// Applies each message as soon as it is complete, and shows each component even sooner.
+///
+/// A message that proves invalid is rolled back alone, and the stream goes on with the next.
+/// What the user entered meanwhile stays. Dropping the stream takes its unfinished message back.
+pub struct Stream {
+    mode: Mode,
+    /// Made by the first chunk, which brings the engine.
+    intake: Option<Box<Intake<'static>>>,
+    owner: Arc<()>,
+    /// The unfinished message up to its list of components, or null if it cannot be shown early.
+    head: Option<Value>,
+    touched: IndexSet<Str>,
+}
+
+impl Stream {
+    /// A stream that has seen nothing yet. Feed it to one engine only.
+    pub fn new(mode: Mode) -> Self {
+        Self { mode, intake: None, owner: Arc::new(()), head: None, touched: IndexSet::new() }
+    }
+
+    /// Takes the next chunk, which may end inside a character. Reports on this chunk alone.
+    pub fn feed(&mut self, engine: &mut Engine, chunk: &[u8]) -> Report {
+        let mut intake = self.take_intake(engine);
+        intake.scanner.feed(chunk);
+        self.take_messages(engine, &mut intake);
+        if let Some(unfinished) = intake.scanner.unfinished() {
+            self.show_early(engine, &intake, unfinished);
+        }
+        if !intake.report.errors.is_empty() {
+            intake.leave_notice(engine);
+        }
+        let report = intake.take_report(engine);
+        self.intake = Some(intake);
+        report
+    }
+
+    /// Ends the stream. Reports a last message that is cut short, and what is still missing.
+    pub fn finish(mut self, engine: &mut Engine) -> Report {
+        let mut intake = self.take_intake(engine);
+        intake.scanner.end();
+        self.take_messages(engine, &mut intake);
+        let touched = self.touched.into_iter().map(Touched::reshaped);
+        intake.conclude(&mut engine.model, &Transaction::reviewing(touched));
+        intake.leave_notice(engine);
+        intake.take_report(engine)
+    }
+
+    fn take_intake(&mut self, engine: &mut Engine) -> Box<Intake<'static>> {
+        self.intake.take().unwrap_or_else(|| Box::new(Intake::new(engine, Kind::Stream, self.mode)))
+    }
+
+    fn take_messages(&mut self, engine: &mut Engine, intake: &mut Intake) {
+        while let Some(found) = intake.scanner.next() {
+            let ends_message = !matches!(found, Found::Leniency { .. });
+            let mut transaction = Transaction::default();
+            let mut accepted = intake.take(engine, found, &mut transaction);
+            if !ends_message {
+                continue;
+            }
+            // Children that are missing now may come next, so only errors count before the end.
+            let findings = if accepted {
+                transaction.audit(&mut engine.model, true, None)
+            } else {
+                Vec::new()
+            };
+            for (surface, finding) in
+                findings.into_iter().filter(|(_, found)| found.problem.severity == Severity::Error)
+            {
+                intake.report.messages -= u32::from(std::mem::take(&mut accepted));
+                intake.note_finding(&engine.model, &surface, finding);
+            }
+            self.touched.extend(
+                transaction.touched.iter().filter(|_| accepted).map(|touched| touched.id.clone()),
+            );
+            self.touched.retain(|id| engine.model.surface(id).is_some());
+            intake.settle(engine, transaction, accepted);
+            if self.head.take().is_some() {
+                let owner = Arc::downgrade(&self.owner);
+                engine.retract_drafts(|held| held.ptr_eq(&owner));
+            }
+        }
+    }
+
+    /// Shows the components that are complete. Any fault is left for the whole message to report.
+    fn show_early(
+        &mut self,
+        engine: &mut Engine,
+        intake: &Intake,
+        unfinished: Unfinished,
+    ) -> Option<()> {
+        let source = &intake.scanner.source;
+        let head = self.head.get_or_insert_with(|| {
+            let closed = source.text(&unfinished.head).map(|head| format!("{head}]}}}}"));
+            closed.and_then(|closed| Value::parse(&closed).ok()).unwrap_or_default()
+        });
+        let mut message = head.clone();
+        // Data that came before the components is needed only the first time.
+        body_of(head)?.remove("dataModel");
+        if head.bytes() > HEAD_BYTES {
+            *head = Value::Null;
+        }
+        let body = body_of(&mut message)?;
+        // Writers that sort their keys put the surface's id after its components.
+        if body.get("surfaceId").is_none() {
+            body.insert("surfaceId".into(), engine.model.only_surface()?.into());
+        }
+        let components = unfinished.components.iter().filter_map(|span| source.parse(span).ok());
+        body.insert("components".into(), components.collect());
+        let mut decoder = intake.decoder(engine);
+        decoder.mode = Mode::Lenient;
+        let message = decoder.decode(message, Origin::default());
+        engine.draft(message.surface, message.operation?, Arc::downgrade(&self.owner))
+    }
+}
+
+fn body_of(message: &mut Value) -> Option<&mut Map> {
+    let Value::Map(message) = message else { return None };
+    let (key, ..) = MESSAGE_KEYS.iter().find(|(key, ..)| message.get(key).is_some())?;
+    match message.get_mut(key)? {
+        Value::Map(body) => Some(body),
+        _ => None,
+    }
+}
+
+impl Engine {
+    /// A surface has one draft at a time. A second stream's components wait for their message.
+    fn draft(&mut self, id: Str, operation: Operation, owner: Weak<()>) -> Option<()> {
+        self.retract_abandoned_drafts();
+        let (components, creates) = match operation {
+            Operation::Components(components) => (components, false),
+            Operation::Create { header, components, data } => {
+                if self.model.surface(&id).is_none() && self.model.surfaces.len() < limits::SURFACES
+                {
+                    let mut surface = Surface::new(header);
+                    data.into_iter().for_each(|data| _ = surface.data.set("", data, true));
+                    surface.draft = Some(Draft::new(owner.clone(), true));
+                    self.model.surfaces.insert(id.clone(), surface);
+                }
+                (components, true)
+            }
+            _ => return None,
+        };
+        let surface =
+            self.model.surfaces.get_mut(&id).filter(|surface| surface.is_draft() == creates)?;
+        let draft = surface.draft.get_or_insert_with(|| Draft::new(owner.clone(), false));
+        if !draft.owner.ptr_eq(&owner) {
+            return None;
+        }
+        draft
+            .components
+            .extend(components.iter().map(|component| (component.id.clone(), component.clone())));
+        components
+            .iter()
+            .for_each(|component| self.mark(&Change::Component(id.clone(), component.id.clone())));
+        Some(())
+    }
+
+    fn retract_drafts(&mut self, is_over: impl Fn(&Weak<()>) -> bool) {
+        self.model.retract_drafts(is_over).iter().for_each(|change| self.mark(change));
+    }
+
+    pub(crate) fn retract_abandoned_drafts(&mut self) {
+        self.retract_drafts(|owner| owner.strong_count() == 0);
+    }
+}

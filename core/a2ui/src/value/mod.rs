@@ -1,0 +1,216 @@
+//! JSON as the engine holds it: short strings inline, maps in insertion order, and list rows
+//! that keep an identity when they move.
+
+mod list;
+mod map;
+mod serde;
+
+use std::borrow::Cow;
+
+use compact_str::CompactString;
+use serde_json::Number;
+
+pub(crate) use list::List;
+pub(crate) use map::Map;
+
+pub(crate) type Str = CompactString;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(Str),
+    List(List),
+    Map(Map),
+    /// Text that holds JSON. v0.8 has no list type, so agents send lists this way. It stays text
+    /// for whoever reads it as text, and paths and templates can reach into it.
+    Embedded(Box<(Str, Value)>),
+}
+
+pub(crate) static NULL: Value = Value::Null;
+
+impl Value {
+    pub(crate) fn map<const N: usize>(entries: [(&str, Value); N]) -> Self {
+        Self::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Embedded(embedded) => Some(&embedded.0),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_map(&self) -> Option<&Map> {
+        match self {
+            Self::Map(map) => Some(map),
+            _ => None,
+        }
+    }
+
+    /// The items of a list; none for any other value.
+    pub(crate) fn items(&self) -> &[Value] {
+        match self {
+            Self::List(list) => list.items(),
+            _ => &[],
+        }
+    }
+
+    /// A map's member.
+    pub(crate) fn get(&self, key: &str) -> Option<&Value> {
+        self.as_map()?.get(key)
+    }
+
+    /// A map's member, if it is text.
+    pub(crate) fn get_str(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// The value that paths and templates see.
+    pub(crate) fn structure(&self) -> &Value {
+        match self {
+            Self::Embedded(embedded) => &embedded.1,
+            other => other,
+        }
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// How many rows a template over this value has.
+    pub(crate) fn row_count(&self) -> usize {
+        match self.structure() {
+            Self::List(list) => list.items().len(),
+            Self::Map(map) => map.len(),
+            _ => 0,
+        }
+    }
+
+    /// A list's items, or a map's values in insertion order.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &Value> {
+        let value = self.structure();
+        let members = value.as_map().into_iter().flat_map(Map::iter).map(|(_, member)| member);
+        value.items().iter().chain(members)
+    }
+
+    /// The value as a user reads it: nothing for null, and JSON for a list or map.
+    pub(crate) fn to_text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Null => "".into(),
+            Self::Text(text) => text.as_str().into(),
+            Self::Embedded(embedded) => embedded.0.as_str().into(),
+            // Rust prints 5.0 as "5", as JavaScript does; serde_json does not.
+            Self::Number(number) if number.is_f64() => {
+                number.as_f64().unwrap_or_default().to_string().into()
+            }
+            other => other.to_json().into(),
+        }
+    }
+
+    /// A number, or text that spells one.
+    pub(crate) fn to_number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => number.as_f64(),
+            Self::Text(text) => text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
+            _ => None,
+        }
+    }
+
+    /// The value as a condition. A validation result counts by its `valid`.
+    pub(crate) fn to_bool(&self) -> bool {
+        match self {
+            Self::Null | Self::List(_) | Self::Embedded(_) => false,
+            Self::Bool(flag) => *flag,
+            Self::Number(number) => number.as_f64() != Some(0.0),
+            Self::Text(text) => text.eq_ignore_ascii_case("true"),
+            Self::Map(map) => map.get("valid") == Some(&Self::Bool(true)),
+        }
+    }
+
+    /// The type's name, with its article, for messages.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Number(_) => "a number",
+            Self::Text(_) | Self::Embedded(_) => "a string",
+            Self::List(_) => "a list",
+            Self::Map(_) => "an object",
+        }
+    }
+
+    /// About how much memory the value takes.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Text(text) => text.len(),
+                Self::List(list) => list.items().iter().map(Self::bytes).sum(),
+                Self::Map(map) => map.iter().map(|(key, value)| key.len() + value.bytes()).sum(),
+                Self::Embedded(embedded) => embedded.0.len() + embedded.1.bytes(),
+                _ => 0,
+            }
+    }
+
+    /// Turns each text that holds a JSON list or object into [`Value::Embedded`].
+    pub(crate) fn embed_json_texts(&mut self) {
+        match self {
+            Self::Text(text) if text.trim_start().starts_with(['[', '{']) => {
+                if let Ok(parsed) = Self::parse_within(text, super::limits::PATH_SEGMENTS) {
+                    *self = Self::Embedded(Box::new((std::mem::take(text), parsed)));
+                }
+            }
+            Self::List(list) => list.items_mut().iter_mut().for_each(Self::embed_json_texts),
+            Self::Map(map) => map.values_mut().for_each(Self::embed_json_texts),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        self.rows().map(|row| row.depth() + 1).max().unwrap_or(0)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Self::Number(count.into())
+    }
+}
+
+impl From<f64> for Value {
+    /// Whole numbers become integers, so that they are written without `.0`.
+    fn from(number: f64) -> Self {
+        if number.fract() == 0.0 && number.abs() < 9e15 {
+            Self::Number((number as i64).into())
+        } else {
+            Number::from_f64(number).map_or(Self::Null, Self::Number)
+        }
+    }
+}
+
+impl FromIterator<Value> for Value {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+        Self::List(List::new(items.into_iter().collect()))
+    }
+}

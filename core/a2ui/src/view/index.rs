@@ -1,0 +1,51 @@
+//! Which nodes read which places, or show which components, so that a change costs what it affects.
+
+use std::collections::BTreeSet;
+
+use super::Key;
+use crate::value::Str;
+
+/// Places sort so that everything below one is a single range.
+#[derive(Default)]
+pub(super) struct NodeIndex(BTreeSet<(Str, Key)>);
+
+impl FromIterator<(Str, Key)> for NodeIndex {
+    fn from_iter<I: IntoIterator<Item = (Str, Key)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
+impl NodeIndex {
+    pub(super) fn insert(&mut self, name: Str, node: Key) {
+        self.0.insert((name, node));
+    }
+
+    pub(super) fn remove(&mut self, name: Str, node: Key) {
+        self.0.remove(&(name, node));
+    }
+
+    /// Changes what `node` reads from `before` to `after`.
+    #[inline]
+    pub(super) fn replace(&mut self, node: Key, before: &mut Box<[Str]>, after: Vec<Str>) {
+        if **before != after {
+            std::mem::take(before).into_iter().for_each(|place| self.remove(place, node));
+            after.iter().for_each(|place| self.insert(place.clone(), node));
+            *before = after.into();
+        }
+    }
+
+    pub(super) fn at(&self, place: &str) -> impl Iterator<Item = Key> {
+        self.0.range((place.into(), 0)..=(place.into(), Key::MAX)).map(|(_, node)| *node)
+    }
+
+    pub(super) fn at_or_below(&self, place: &str) -> impl Iterator<Item = Key> {
+        // '0' is the character after '/'.
+        let below = self.0.range((Str::new(place) + "/", 0)..(Str::new(place) + "0", 0));
+        self.at(place).chain(below.map(|(_, node)| *node))
+    }
+}
+
+/// Each place above this one, the nearest first.
+pub(super) fn ancestors(place: &str) -> impl Iterator<Item = &str> {
+    place.rmatch_indices('/').map(|(at, _)| place.split_at(at).0)
+}
