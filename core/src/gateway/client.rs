@@ -16,6 +16,7 @@ use super::identity::DeviceIdentity;
 use super::profile::{Profile, stated};
 use super::secrets::{SecretStore, Secrets};
 use super::{GatewayError, PlatformTrust, http};
+use crate::clock::Clock;
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(30);
 
@@ -38,6 +39,7 @@ pub(super) struct Client {
     pub endpoint: Endpoint,
     pub secrets: Secrets,
     pub profile: Profile,
+    pub clock: Arc<dyn Clock>,
     /// The `auth` object for the credentials that the app gave.
     credentials: Value,
 }
@@ -48,6 +50,7 @@ impl Client {
         profile: Profile,
         store: Arc<dyn SecretStore>,
         trust: Arc<dyn PlatformTrust>,
+        clock: Arc<dyn Clock>,
     ) -> Result<Self, GatewayError> {
         let endpoint = Endpoint::new(config, trust)?;
         let credentials = without_nulls(json!({
@@ -56,7 +59,7 @@ impl Client {
             "bootstrapToken": stated(&config.bootstrap_token),
         }));
         let secrets = Secrets::new(store, &endpoint.url, profile.role);
-        Ok(Self { endpoint, secrets, profile, credentials })
+        Ok(Self { endpoint, secrets, profile, clock, credentials })
     }
 
     /// Connects with the device's own token if it has one, so that the shared secret is sent only
@@ -81,16 +84,17 @@ impl Client {
         Ok((link, pump))
     }
 
-    /// The device's token goes only once the credentials have passed. A gateway may be refusing
-    /// everyone for now, and a setup code cannot be used twice.
+    /// Connects with the app's credentials after the device token was refused. The token is removed
+    /// only if the gateway accepts those credentials: it may be refusing everyone for now, and a
+    /// setup code cannot be used twice, so the token may be the only way back in.
     async fn pair_again(&self) -> Result<(Link, Pump), ConnectError> {
         let outcome = self.attempt(&self.credentials).await;
-        let is_left_without = match &outcome {
+        let token_is_obsolete = match &outcome {
             Ok((link, _)) => link.hello.device_token().is_none(),
             Err(ConnectError::Refused(refusal)) => refusal.approval_instruction().is_some(),
             Err(ConnectError::Failed(_)) => false,
         };
-        if is_left_without {
+        if token_is_obsolete {
             self.secrets.set_device_token(None).await;
         }
         outcome
@@ -98,8 +102,8 @@ impl Client {
 
     async fn attempt(&self, auth: &Value) -> Result<(Link, Pump), ConnectError> {
         let identity = self.secrets.identity().await?;
-        tokio::time::timeout(HANDSHAKE_LIMIT, self.handshake(identity, auth)).await.map_err(
-            |_| GatewayError::offline("the gateway did not finish the handshake in time"),
+        self.clock.timeout(HANDSHAKE_LIMIT, self.handshake(identity, auth)).await.ok_or_else(
+            || GatewayError::offline("the gateway did not finish the handshake in time"),
         )?
     }
 
@@ -108,7 +112,7 @@ impl Client {
         identity: &DeviceIdentity,
         auth: &Value,
     ) -> Result<(Link, Pump), ConnectError> {
-        let stream = self.endpoint.dial(&self.endpoint.url).await?;
+        let stream = self.endpoint.dial(&self.endpoint.url, &*self.clock).await?;
         let mut socket = http::upgrade(stream, &self.endpoint.url).await?;
         let mut censor = Censor::default();
         censor.learn(auth.as_object().into_iter().flatten().filter_map(|(_, text)| text.as_str()));
@@ -133,7 +137,7 @@ impl Client {
                     let payload = response.into_result(&censor).map_err(ConnectError::Refused)?;
                     let hello = Hello { payload, gateway_time_ms };
                     censor.learn(hello.device_token());
-                    return Ok(connection::split(socket, hello, censor));
+                    return Ok(connection::split(socket, hello, censor, self.clock.clone()));
                 }
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! One open socket: a [`Link`] sends requests over it, and a [`Pump`] moves its frames.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::stream::SplitSink;
@@ -9,7 +9,6 @@ use futures_util::{SinkExt as _, StreamExt as _};
 use serde_json::Value;
 use tokio::io::BufReader;
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::timeout;
 use tokio_websockets::{Message, WebSocketStream};
 
 use super::GatewayError;
@@ -17,6 +16,7 @@ use super::censor::Censor;
 use super::endpoint::Stream;
 use super::frame::{self, Event, Frame, Refusal};
 use super::hello::Hello;
+use crate::clock::Clock;
 use crate::lock;
 
 pub(super) type Socket = WebSocketStream<BufReader<Box<dyn Stream>>>;
@@ -25,10 +25,10 @@ type Reply = oneshot::Sender<Result<Value, Refusal>>;
 /// Why a request has no result.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum RequestError {
-    /// It never left this device, so sending it again cannot double it.
+    /// The request never left this device, so it is safe to send again.
     #[error("gateway not connected")]
     Unsent,
-    /// It may or may not have arrived.
+    /// The request was written to the socket, and may or may not have arrived.
     #[error("the gateway did not answer, so it may not have got the request")]
     Unanswered,
     #[error("{size} bytes is over the gateway's limit of {limit} for one message")]
@@ -50,7 +50,8 @@ impl From<RequestError> for GatewayError {
 struct Outgoing {
     id: String,
     text: String,
-    /// Signalled as the frame is written. Closed if the caller has given up, and then it is not.
+    /// Signalled just before the frame is written. A caller that gives up closes this channel, and
+    /// the frame is then skipped.
     sent: oneshot::Sender<()>,
     reply: Reply,
 }
@@ -59,6 +60,7 @@ struct Outgoing {
 pub(super) struct Link {
     pub hello: Hello,
     outgoing: mpsc::UnboundedSender<Outgoing>,
+    clock: Arc<dyn Clock>,
 }
 
 /// The socket itself. Nothing moves unless [`Pump::run`] is being polled.
@@ -67,13 +69,20 @@ pub(super) struct Pump {
     outgoing: mpsc::UnboundedReceiver<Outgoing>,
     silence_limit: Duration,
     censor: Censor,
+    clock: Arc<dyn Clock>,
 }
 
-pub(super) fn split(socket: Socket, hello: Hello, censor: Censor) -> (Link, Pump) {
+pub(super) fn split(
+    socket: Socket,
+    hello: Hello,
+    censor: Censor,
+    clock: Arc<dyn Clock>,
+) -> (Link, Pump) {
     let (sender, outgoing) = mpsc::unbounded_channel();
     // Two ticks may go missing. After that the path is dead, even if TCP has not noticed.
     let silence_limit = hello.tick_interval().saturating_mul(5) / 2;
-    (Link { hello, outgoing: sender }, Pump { socket, outgoing, silence_limit, censor })
+    let link = Link { hello, outgoing: sender, clock: clock.clone() };
+    (link, Pump { socket, outgoing, silence_limit, censor, clock })
 }
 
 impl Link {
@@ -85,7 +94,7 @@ impl Link {
         &self,
         method: &str,
         params: &Value,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Value, RequestError> {
         let id = uuid::Uuid::new_v4().to_string();
         let text = frame::request(&id, method, params);
@@ -97,7 +106,7 @@ impl Link {
         let (sent, mut was_sent) = oneshot::channel();
         let (reply, answer) = oneshot::channel();
         self.outgoing.send(Outgoing { id, text, sent, reply }).map_err(|_| RequestError::Unsent)?;
-        if let Ok(Ok(result)) = timeout(patience, answer).await {
+        if let Some(Ok(result)) = self.clock.timeout(timeout, answer).await {
             return result.map_err(RequestError::Refused);
         }
         was_sent.close();
@@ -118,7 +127,8 @@ impl Pump {
         let waiting = Mutex::new(HashMap::<String, Reply>::new());
         let receive = async {
             loop {
-                let Ok(message) = timeout(self.silence_limit, source.next()).await else {
+                let Some(message) = self.clock.timeout(self.silence_limit, source.next()).await
+                else {
                     return GatewayError::offline("the gateway has gone silent");
                 };
                 match decode(message, &self.censor) {
@@ -135,7 +145,7 @@ impl Pump {
         };
         tokio::select! {
             ended = receive => ended,
-            ended = send_all(sink, self.outgoing, &waiting, self.silence_limit) => ended,
+            ended = send_all(sink, self.outgoing, &waiting, &*self.clock, self.silence_limit) => ended,
         }
     }
 }
@@ -144,7 +154,8 @@ async fn send_all(
     mut sink: SplitSink<Socket, Message>,
     mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
     waiting: &Mutex<HashMap<String, Reply>>,
-    patience: Duration,
+    clock: &dyn Clock,
+    write_timeout: Duration,
 ) -> GatewayError {
     while let Some(Outgoing { id, text, sent, reply }) = outgoing.recv().await {
         if sent.send(()).is_err() {
@@ -155,13 +166,13 @@ async fn send_all(
             waiting.retain(|_, reply| !reply.is_closed());
             waiting.insert(id, reply);
         }
-        match timeout(patience, sink.send(Message::text(text))).await {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => return lost(error),
-            Err(_) => return GatewayError::offline("the gateway has stopped reading"),
+        match clock.timeout(write_timeout, sink.send(Message::text(text))).await {
+            Some(Ok(())) => {}
+            Some(Err(error)) => return lost(error),
+            None => return GatewayError::offline("the gateway has stopped reading"),
         }
     }
-    timeout(patience, sink.close()).await.ok();
+    clock.timeout(write_timeout, sink.close()).await;
     GatewayError::offline("the connection is no longer needed")
 }
 

@@ -9,6 +9,7 @@ use url::{Host, Url};
 
 use super::GatewayError;
 use super::tls::{PlatformTrust, Trust};
+use crate::clock::Clock;
 
 /// A gateway's address, and what lets this device in.
 ///
@@ -77,7 +78,11 @@ impl Endpoint {
     }
 
     /// Connects to the host and port of `url`, which is the gateway's or its canvas host's.
-    pub async fn dial(&self, url: &Url) -> Result<Box<dyn Stream>, GatewayError> {
+    pub async fn dial(
+        &self,
+        url: &Url,
+        clock: &dyn Clock,
+    ) -> Result<Box<dyn Stream>, GatewayError> {
         let host = url.host_str().unwrap_or_default();
         let bare_host = host.trim_matches(['[', ']']);
         let port = port(url);
@@ -88,7 +93,7 @@ impl Endpoint {
         let anywhere = is_secure(url) || self.allow_cleartext;
         let addresses = lookup_host((bare_host, port)).await.map_err(unreachable)?;
         let addresses = addresses.filter(|address| anywhere || address.ip().is_loopback());
-        let tcp = connect_to_any(addresses.collect()).await.map_err(unreachable)?;
+        let tcp = connect_to_any(addresses.collect(), clock).await.map_err(unreachable)?;
         tcp.set_nodelay(true).map_err(unreachable)?;
         if is_secure(url) {
             return Ok(Box::new(self.trust.connect(tcp, bare_host).await?));
@@ -99,14 +104,17 @@ impl Endpoint {
 
 /// Races the addresses, each with a head start on the next (RFC 8305), so that a network with
 /// broken IPv6 costs a moment instead of the whole deadline.
-async fn connect_to_any(addresses: Vec<SocketAddr>) -> std::io::Result<TcpStream> {
+async fn connect_to_any(
+    addresses: Vec<SocketAddr>,
+    clock: &dyn Clock,
+) -> std::io::Result<TcpStream> {
     const HEAD_START: std::time::Duration = std::time::Duration::from_millis(250);
     if addresses.is_empty() {
         return Err(std::io::Error::other("its name has no usable address"));
     }
     let attempts = addresses.into_iter().zip(0..).map(|(address, turn)| {
         Box::pin(async move {
-            tokio::time::sleep(HEAD_START * turn).await;
+            clock.sleep(HEAD_START * turn).await;
             TcpStream::connect(address).await
         })
     });

@@ -13,10 +13,11 @@ use super::frame::without_nulls;
 use super::profile::{Profile, instance_id};
 use super::{GatewayConfig, GatewayError, PlatformTrust, SecretStore};
 use crate::canvas::tool::{Dispatch, Invocation};
+use crate::clock::SystemClock;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-/// Allowed to the gateway itself, on top of the time that a node may take.
-const GATEWAY_PATIENCE: Duration = Duration::from_secs(20);
+/// How long the gateway itself may take to reply, on top of any time that a node may take.
+const GATEWAY_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Sends the tool's commands to nodes through a gateway. It connects when first used and again
 /// after a break, on the Tokio runtime that it is used from.
@@ -56,7 +57,7 @@ impl Operator {
             ..Profile::default()
         };
         Ok(Self {
-            client: Client::new(config, profile, store, trust)?,
+            client: Client::new(config, profile, store, trust, Arc::new(SystemClock))?,
             only_node,
             link: None.into(),
         })
@@ -81,8 +82,7 @@ impl Operator {
     }
 
     async fn find_node(&self, link: &Link, asked: Option<&str>) -> Result<String, String> {
-        let list =
-            link.request("node.list", &json!({}), GATEWAY_PATIENCE).await.map_err(explain)?;
+        let list = link.request("node.list", &json!({}), GATEWAY_TIMEOUT).await.map_err(explain)?;
         let nodes = Vec::<ListedNode>::deserialize(&list["nodes"])
             .map_err(|error| format!("the gateway's list of nodes is malformed: {error}"))?;
         let node = choose(&nodes, asked.or(self.only_node.as_deref()))?;
@@ -113,8 +113,9 @@ impl Dispatch for Operator {
                 "timeoutMs": timeout.as_millis(),
                 "idempotencyKey": uuid::Uuid::new_v4().to_string(),
             }));
-            let patience = timeout.saturating_add(GATEWAY_PATIENCE);
-            let reply = link.request("node.invoke", &params, patience).await.map_err(explain)?;
+            let reply_timeout = timeout.saturating_add(GATEWAY_TIMEOUT);
+            let reply =
+                link.request("node.invoke", &params, reply_timeout).await.map_err(explain)?;
             match reply["payloadJSON"].as_str() {
                 Some(json) => {
                     serde_json::from_str(json).map_err(|_| "the node's result is not JSON".into())

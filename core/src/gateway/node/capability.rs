@@ -10,15 +10,16 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::session::{Session, comes_to_foreground};
-use super::{Shared, canvas_url};
+use super::{CONNECTION_TIMEOUT, REPLY_TIMEOUT, Shared, canvas_url};
 use crate::capability::CANVAS_PATH;
 use crate::gateway::{GatewayError, http};
 
 const USUAL_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const SHORTEST_LIFETIME: Duration = Duration::from_secs(1);
-/// The parts of its lifetime after which a token is renewed before a load, and in any case. The
-/// gap between them means that a token is never replaced under a page that has yet to load.
+/// A token that has used this fraction of its lifetime is renewed before a page is loaded with it.
 const RENEW_FOR_LOAD: f64 = 0.4;
+/// A token that has used this fraction is renewed in the background. It is well above
+/// [`RENEW_FOR_LOAD`], so that the token is not replaced while a page is still loading.
 const RENEW_ANYWAY: f64 = 0.8;
 
 pub(super) struct Capability {
@@ -42,19 +43,19 @@ impl Capability {
         })
     }
 
-    /// Moves a page that is on screen from the token before this one, which is dead.
+    /// Tells the canvas of this token, so that a page on screen stops using the previous one.
     pub fn announce(&self, shared: &Shared) {
         shared.canvas.follow_gateway(self.url.as_str());
     }
 
-    /// The time until this part of its lifetime has passed.
-    fn until(&self, part: f64, shared: &Shared) -> Duration {
-        (self.renewed_at + self.lifetime.mul_f64(part)).saturating_sub(now(shared))
+    /// The time until this fraction of the token's lifetime has passed.
+    fn until(&self, fraction: f64, shared: &Shared) -> Duration {
+        (self.renewed_at + self.lifetime.mul_f64(fraction)).saturating_sub(now(shared))
     }
 }
 
 fn now(shared: &Shared) -> Duration {
-    shared.canvas.host().clock().elapsed()
+    shared.clock().elapsed()
 }
 
 /// The scoped URL, with enough life left in it to load a page.
@@ -90,9 +91,10 @@ pub(super) async fn keep_fresh(shared: &Shared, session: &Session) -> Infallible
         let left = capability.until(RENEW_ANYWAY, shared);
         let pause = if left.is_zero() { capability.lifetime / 20 } else { left };
         drop(held);
-        // Timers stand still while the device sleeps.
+        // The token ages while the device sleeps, but this timer does not run. So the token's age is
+        // also checked whenever the app returns to the foreground.
         tokio::select! {
-            () = tokio::time::sleep(pause) => {}
+            () = shared.clock().sleep(pause) => {}
             () = comes_to_foreground(&mut foreground) => {}
         }
     }
@@ -105,9 +107,8 @@ async fn renew(
 ) -> Result<(), GatewayError> {
     if shared.canvas.shows_gateway_page() {
         let asked_at = now(shared);
-        let extending =
-            tokio::time::timeout(shared.timing.connection, extend(shared, &capability.url));
-        if let Ok(Some(())) = extending.await {
+        let extending = shared.clock().timeout(CONNECTION_TIMEOUT, extend(shared, &capability.url));
+        if let Some(Some(())) = extending.await {
             capability.renewed_at = asked_at;
             return Ok(());
         }
@@ -117,7 +118,7 @@ async fn renew(
         true => ("node.pluginSurface.refresh", json!({ "surface": "canvas" })),
         false => ("node.canvas.capability.refresh", json!({})),
     };
-    let grant = session.link.request(method, &params, shared.timing.reply).await?;
+    let grant = session.link.request(method, &params, REPLY_TIMEOUT).await?;
     let expires_at_ms =
         grant["expiresAtMs"].as_u64().or(grant["canvasCapabilityExpiresAtMs"].as_u64());
     let gateway_now = Duration::from_millis(hello.gateway_time_ms)
@@ -129,9 +130,9 @@ async fn renew(
     Ok(())
 }
 
-/// Uses the token once. Both 200 and 404 mean that it was accepted, and so lives on.
+/// Extends the token's life by making a request with it. Both 200 and 404 mean that it was accepted.
 async fn extend(shared: &Shared, url: &Url) -> Option<()> {
     let root = Url::parse(&format!("{}{CANVAS_PATH}", url.as_str().trim_end_matches('/'))).ok()?;
-    let stream = shared.client.endpoint.dial(url).await.ok()?;
+    let stream = shared.client.endpoint.dial(url, shared.clock()).await.ok()?;
     matches!(http::status_of(stream, &root).await, Ok(200 | 404)).then_some(())
 }

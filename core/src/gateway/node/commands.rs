@@ -96,7 +96,8 @@ impl Running {
     }
 }
 
-/// A little less than the gateway's, so that the agent reads what was slow and not just "timed out".
+/// The node's timeout for a command. It is a little shorter than the gateway's, so that the agent
+/// gets the node's error, which says what was slow.
 fn own_timeout(gateway_ms: f64) -> Option<Duration> {
     let timeout = Duration::try_from_secs_f64(gateway_ms / 1000.0).ok().filter(|t| !t.is_zero())?;
     Some(timeout - (timeout / 10).min(Duration::from_millis(500)))
@@ -122,22 +123,23 @@ pub(super) fn execute(
         return Box::pin(ready(Err(Failure::new("INVALID_REQUEST", "unknown command"))));
     };
     let (handler, command) = (handler.clone(), command.to_owned());
+    let clock = shared.client.clock.clone();
     Box::pin(async move {
-        let handling = AssertUnwindSafe(async { handler.handle(command, params_json).await })
-            .catch_unwind()
-            .map(|ended| {
-                ended.unwrap_or_else(|_| Err(GatewayError::offline("the app's handler panicked")))
-            });
-        match tokio::time::timeout(timeout.unwrap_or(DEFAULT_TIMEOUT), handling).await {
-            Err(_) => Err(Failure::new("TIMEOUT", "the app did not answer in time")),
-            Ok(Err(GatewayError::Rejected { code, reason })) => {
+        let handling = async {
+            let call = AssertUnwindSafe(async { handler.handle(command, params_json).await });
+            let ended = call.catch_unwind().await;
+            ended.unwrap_or_else(|_| Err(GatewayError::offline("the app's handler panicked")))
+        };
+        match clock.timeout(timeout.unwrap_or(DEFAULT_TIMEOUT), handling).await {
+            None => Err(Failure::new("TIMEOUT", "the app did not answer in time")),
+            Some(Err(GatewayError::Rejected { code, reason })) => {
                 Err(Failure { code, message: reason })
             }
-            Ok(Err(error)) => Err(Failure::new("UNAVAILABLE", error)),
-            Ok(Ok(Some(json))) if serde_json::from_str::<IgnoredAny>(&json).is_err() => {
+            Some(Err(error)) => Err(Failure::new("UNAVAILABLE", error)),
+            Some(Ok(Some(json))) if serde_json::from_str::<IgnoredAny>(&json).is_err() => {
                 Err(Failure::new("UNAVAILABLE", "the app's result is not JSON"))
             }
-            Ok(Ok(payload)) => Ok(payload),
+            Some(Ok(payload)) => Ok(payload),
         }
     })
 }

@@ -29,6 +29,12 @@ use super::profile::stated;
 use super::{GatewayError, PlatformTrust, SecretStore};
 use crate::Action;
 use crate::canvas::{Agent, Canvas};
+use crate::clock::Clock;
+
+/// How long a tap, an event or a page load waits for a connection.
+const CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the gateway may take to reply to a request.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// How a node stands with its gateway, in a form that an app can show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,38 +92,18 @@ pub struct Node {
     task: AbortHandle,
 }
 
-/// How long a node waits for things.
-#[derive(Clone, Copy)]
-pub(super) struct Timing {
-    /// The first pause between attempts. Longer ones are multiples of it.
-    pub retry: Duration,
-    /// For a connection, on behalf of a tap or a page load.
-    pub connection: Duration,
-    /// For the gateway's reply to a request.
-    pub reply: Duration,
-}
-
-impl Timing {
-    const REAL: Self = Self {
-        retry: Duration::from_millis(250),
-        connection: Duration::from_secs(10),
-        reply: Duration::from_secs(20),
-    };
-}
-
-/// What lasts from one connection to the next.
+/// The node's state that outlives any one connection.
 struct Shared {
     client: Client,
     canvas: Canvas,
     handler: Option<Arc<dyn CommandHandler>>,
     canvas_origin: Option<Url>,
     session_key: Option<String>,
-    timing: Timing,
     state: watch::Sender<NodeState>,
     session: watch::Sender<Option<Arc<Session>>>,
-    /// Cuts a pause short, or makes an open connection prove that it is alive.
+    /// Ends the pause before the next attempt or, while connected, triggers a check-in.
     wake: Notify,
-    /// Queued commands that have run, but which the gateway has not yet struck off.
+    /// Ids of queued commands that have run, but whose `node.pending.ack` has not yet succeeded.
     unacknowledged: Mutex<HashSet<String>>,
 }
 
@@ -131,18 +117,8 @@ impl Node {
         trust: Arc<dyn PlatformTrust>,
         handler: Option<Arc<dyn CommandHandler>>,
     ) -> Result<Self, GatewayError> {
-        Self::start_with_timing(canvas, config, store, trust, handler, Timing::REAL)
-    }
-
-    pub(super) fn start_with_timing(
-        canvas: &Canvas,
-        config: &NodeConfig,
-        store: Arc<dyn SecretStore>,
-        trust: Arc<dyn PlatformTrust>,
-        handler: Option<Arc<dyn CommandHandler>>,
-        timing: Timing,
-    ) -> Result<Self, GatewayError> {
-        let client = Client::new(&config.gateway, config.profile()?, store, trust)?;
+        let clock = canvas.host().clock().clone();
+        let client = Client::new(&config.gateway, config.profile()?, store, trust, clock)?;
         if handler.is_none() && !config.commands.is_empty() {
             return Err(GatewayError::config("a node with commands of its own needs a handler"));
         }
@@ -154,7 +130,6 @@ impl Node {
             handler,
             canvas_origin: canvas_origin.transpose()?,
             session_key: stated(&config.session_key).map(str::to_owned),
-            timing,
             state: watch::Sender::new(NodeState::Connecting),
             session: watch::Sender::new(None),
             wake: Notify::new(),
@@ -171,7 +146,7 @@ impl Node {
         Ok(Self { shared, agent, task: task.abort_handle() })
     }
 
-    /// The current state, and word of each change.
+    /// A receiver that holds the current state and is notified of each change.
     pub fn state(&self) -> watch::Receiver<NodeState> {
         self.shared.state.subscribe()
     }
@@ -193,7 +168,7 @@ impl Node {
         event: &str,
         payload_json: Option<&str>,
     ) -> Result<(), GatewayError> {
-        let deadline = tokio::time::Instant::now() + self.shared.timing.connection;
+        let deadline = self.shared.connection_deadline();
         let (shared, event, payload) =
             (self.shared.clone(), event.to_owned(), payload_json.map(str::to_owned));
         let sending = async move {
@@ -218,6 +193,21 @@ impl Drop for Node {
 }
 
 impl Shared {
+    fn clock(&self) -> &dyn Clock {
+        &*self.client.clock
+    }
+
+    /// When a wait for a connection that starts now gives up, as a value of [`Clock::time_awake`].
+    /// Device sleep does not count, because the node cannot reconnect during it.
+    fn connection_deadline(&self) -> Duration {
+        self.clock().time_awake() + CONNECTION_TIMEOUT
+    }
+
+    /// The time left until a [`connection_deadline`](Self::connection_deadline).
+    fn time_until(&self, deadline: Duration) -> Duration {
+        deadline.saturating_sub(self.clock().time_awake())
+    }
+
     fn set_state(&self, new: NodeState) {
         self.state.send_if_modified(|state| {
             let changes = *state != new && *state != NodeState::Stopped;
@@ -235,25 +225,23 @@ impl Shared {
     }
 
     /// The open session, or the next one if it comes before the deadline.
-    async fn session_by(
-        &self,
-        deadline: tokio::time::Instant,
-    ) -> Result<Arc<Session>, GatewayError> {
+    async fn session_by(&self, deadline: Duration) -> Result<Arc<Session>, GatewayError> {
         let (mut sessions, mut states) = (self.session.subscribe(), self.state.subscribe());
         let is_open =
             |session: &Option<Arc<Session>>| session.as_ref().is_some_and(|s| s.link.is_open());
-        // Taps that have already waited in line do not each hurry the next attempt.
-        let is_new = deadline > tokio::time::Instant::now() + self.timing.connection.mul_f64(0.9);
+        // Only a new request ends the pause between attempts. If taps that have waited in the queue
+        // did so too, a backlog would cause one attempt for each of them.
+        let is_new = self.time_until(deadline) > CONNECTION_TIMEOUT.mul_f64(0.9);
         if is_new && matches!(*states.borrow(), NodeState::Reconnecting { .. }) {
             self.wake.notify_one();
         }
-        let is_hopeless =
+        let will_not_retry =
             |state: &NodeState| matches!(state, NodeState::Refused { .. } | NodeState::Stopped);
         let session = tokio::select! {
             biased;
-            _ = states.wait_for(is_hopeless) => None,
+            _ = states.wait_for(will_not_retry) => None,
             session = sessions.wait_for(is_open) => session.ok().and_then(|session| session.clone()),
-            () = tokio::time::sleep_until(deadline) => None,
+            () = self.clock().sleep(self.time_until(deadline)) => None,
         };
         session.ok_or_else(|| RequestError::Unsent.into())
     }
@@ -282,7 +270,7 @@ impl Agent for GatewayAgent {
     fn canvas_url(&self) -> BoxFuture<'static, Result<String, String>> {
         let shared = self.shared.clone();
         Box::pin(async move {
-            let deadline = tokio::time::Instant::now() + shared.timing.connection;
+            let deadline = shared.connection_deadline();
             let url = async {
                 capability::fresh_url(&shared, &*shared.session_by(deadline).await?).await
             };

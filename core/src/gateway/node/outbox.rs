@@ -1,4 +1,4 @@
-//! Carries the user's taps to the agent: in order, at most once, and with word of the outcome.
+//! Sends the user's taps to the agent in order and at most once, and reports each outcome.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,10 +6,9 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::Instant;
 
-use super::Shared;
 use super::session::Session;
+use super::{REPLY_TIMEOUT, Shared};
 use crate::Action;
 use crate::canvas::agent_message;
 use crate::gateway::GatewayError;
@@ -21,24 +20,25 @@ use crate::gateway::profile::instance_id;
 const MAX_MESSAGE_UTF16_UNITS: usize = 20_000;
 const MAX_WAITING: usize = 1024;
 
-struct Letter {
+struct QueuedAction {
     action: Action,
-    deadline: Instant,
+    /// When to stop waiting for a connection. See [`Shared::connection_deadline`].
+    deadline: Duration,
     outcome: oneshot::Sender<Result<(), GatewayError>>,
 }
 
 pub(super) struct Outbox {
-    letters: mpsc::Sender<Letter>,
-    patience: Duration,
+    queue: mpsc::Sender<QueuedAction>,
+    shared: Arc<Shared>,
 }
 
 impl Outbox {
-    /// The outbox, and the work of emptying it.
+    /// Returns the outbox and the future that sends its actions, which the caller must run.
     pub fn open(shared: Arc<Shared>) -> (Self, impl Future<Output = ()>) {
-        let (letters, mut waiting) = mpsc::channel(MAX_WAITING);
-        let outbox = Self { letters, patience: shared.timing.connection };
+        let (queue, mut waiting) = mpsc::channel(MAX_WAITING);
+        let outbox = Self { queue, shared: shared.clone() };
         let deliveries = async move {
-            while let Some(Letter { action, deadline, outcome }) = waiting.recv().await {
+            while let Some(QueuedAction { action, deadline, outcome }) = waiting.recv().await {
                 let payload =
                     |session: &Session| agent_request(&shared, session, &action).map(Some);
                 outcome.send(send_event(&shared, "agent.request", payload, deadline).await).ok();
@@ -47,11 +47,12 @@ impl Outbox {
         (outbox, deliveries)
     }
 
-    /// Takes the action's place in the queue now, and resolves to its status for the page.
+    /// Queues the action during this call, so that order is kept. The future gives the status that
+    /// the page is told.
     pub fn post(&self, action: Action) -> impl Future<Output = Result<(), String>> + use<> {
         let (outcome, delivered) = oneshot::channel();
-        let deadline = Instant::now() + self.patience;
-        let posted = self.letters.try_send(Letter { action, deadline, outcome });
+        let deadline = self.shared.connection_deadline();
+        let posted = self.queue.try_send(QueuedAction { action, deadline, outcome });
         let is_full = matches!(posted, Err(TrySendError::Full(_)));
         async move {
             if is_full {
@@ -69,13 +70,13 @@ pub(super) async fn send_event(
     shared: &Shared,
     event: &str,
     payload_json: impl Fn(&Session) -> Result<Option<String>, GatewayError>,
-    deadline: Instant,
+    deadline: Duration,
 ) -> Result<(), GatewayError> {
     loop {
         let session = shared.session_by(deadline).await?;
         let params =
             without_nulls(json!({ "event": event, "payloadJSON": payload_json(&session)? }));
-        match session.link.request("node.event", &params, shared.timing.reply).await {
+        match session.link.request("node.event", &params, REPLY_TIMEOUT).await {
             Ok(reply) if reply["handled"] == false => {
                 let why = reply["reason"].as_str().unwrap_or("no reason given");
                 return Err(GatewayError::rejected(
@@ -84,7 +85,7 @@ pub(super) async fn send_event(
                 ));
             }
             Ok(_) => return Ok(()),
-            Err(RequestError::Unsent) if Instant::now() < deadline => {}
+            Err(RequestError::Unsent) if !shared.time_until(deadline).is_zero() => {}
             Err(error) => {
                 if matches!(error, RequestError::Unanswered) && session.link.is_open() {
                     shared.wake.notify_one();

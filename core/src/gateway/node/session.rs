@@ -9,17 +9,19 @@ use tokio::sync::{Notify, watch};
 
 use super::capability::{self, Capability};
 use super::commands::{self, Running};
-use super::{NodeState, Shared};
+use super::{NodeState, REPLY_TIMEOUT, Shared};
 use crate::gateway::GatewayError;
 use crate::gateway::connection::{Link, Pump, RequestError};
 use crate::gateway::frame::Event;
 
 const PULL: &str = "node.pending.pull";
+/// The pause before queued commands that found no view on screen are tried again.
+const QUEUE_RETRY_PAUSE: Duration = Duration::from_secs(2);
 
-/// A connection, and the capability that dies with it.
+/// A connection and its canvas capability, which the gateway revokes when the connection ends.
 pub(super) struct Session {
     pub link: Link,
-    /// On the host's clock.
+    /// When the connection opened, by `Clock::elapsed`.
     pub opened_at: Duration,
     pub capability: tokio::sync::Mutex<Option<Capability>>,
 }
@@ -33,7 +35,7 @@ pub(super) enum Ending {
 pub(super) async fn run(shared: &Arc<Shared>, link: Link, pump: Pump) -> Ending {
     let capability = Capability::granted(shared, &link.hello.payload, None);
     let has_capability = capability.is_some();
-    let opened_at = shared.canvas.host().clock().elapsed();
+    let opened_at = shared.clock().elapsed();
     let session = Arc::new(Session { link, opened_at, capability: capability.into() });
     shared.session.send_replace(Some(session.clone()));
     session.capability.lock().await.iter().for_each(|granted| granted.announce(shared));
@@ -77,7 +79,8 @@ pub(super) async fn comes_to_foreground(foreground: &mut watch::Receiver<bool>) 
     std::future::pending().await
 }
 
-/// Checks in now, and whenever the socket may have died unnoticed. Returns once it has.
+/// Checks in with the gateway now, and again whenever the socket may have died unnoticed. Returns
+/// when a check-in gets no answer.
 async fn keep_checking_in(shared: &Shared, session: &Session) -> GatewayError {
     let mut foreground = shared.canvas.foreground();
     loop {
@@ -87,12 +90,14 @@ async fn keep_checking_in(shared: &Shared, session: &Session) -> GatewayError {
             Ok(queued) => queued,
             Err(error) => return error,
         };
-        let is_stuck = !run_queued(shared, session, queued).await && *foreground.borrow();
+        let awaits_view = !run_queued(shared, session, queued).await && *foreground.borrow();
+        // `select!` evaluates disabled branches too. The block starts its timer only when polled.
+        let pause = async { shared.clock().sleep(QUEUE_RETRY_PAUSE).await };
         tokio::select! {
             () = shared.wake.notified() => {}
             () = comes_to_foreground(&mut foreground) => {}
             // An app can come to the foreground a moment before its view is attached.
-            () = tokio::time::sleep(shared.timing.retry * 8), if is_stuck => {}
+            () = pause, if awaits_view => {}
         }
     }
 }
@@ -111,7 +116,7 @@ struct Queued {
 async fn check_in(shared: &Shared, session: &Session) -> Result<Vec<Queued>, GatewayError> {
     let hello = &session.link.hello;
     let reply = match hello.offers(PULL) {
-        true => session.link.request(PULL, &json!({}), shared.timing.reply).await,
+        true => session.link.request(PULL, &json!({}), REPLY_TIMEOUT).await,
         false => Ok(Value::Null),
     };
     let mut queue = match reply {
@@ -149,7 +154,7 @@ async fn run_queued(shared: &Shared, session: &Session, queued: Vec<Queued>) -> 
             unacknowledged().insert(id.clone());
         }
         let ids = json!({ "ids": [id] });
-        if session.link.request("node.pending.ack", &ids, shared.timing.reply).await.is_ok() {
+        if session.link.request("node.pending.ack", &ids, REPLY_TIMEOUT).await.is_ok() {
             unacknowledged().remove(&id);
         }
     }

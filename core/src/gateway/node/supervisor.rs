@@ -1,31 +1,33 @@
-//! Connects, and connects again, with pauses that spare the battery and the gateway.
+//! Keeps a node connected. The pauses between attempts grow, to spare the battery and the gateway.
 
 use std::sync::Arc;
 use std::time::Duration;
-
-use tokio::time::Instant;
 
 use super::session::{self, Ending};
 use super::{NodeState, Shared};
 use crate::gateway::GatewayError;
 use crate::gateway::client::ConnectError;
 
-/// A connection that ends sooner than this counts as a failed attempt.
-const SETTLED: Duration = Duration::from_secs(10);
+/// The pause after the first failure. Each further failure doubles it.
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+/// A connection that ends sooner than this counts as a failed attempt. Device sleep is left out,
+/// since a connection that was only slept through has not shown that it works.
+const STABLE_AFTER: Duration = Duration::from_secs(10);
 const LONGEST_REQUESTED_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 pub(super) async fn stay_connected(shared: &Arc<Shared>) {
     let mut foreground = shared.canvas.foreground();
-    let mut backoff = Backoff { first: shared.timing.retry, failures: 0 };
+    let clock = shared.clock();
+    let mut backoff = Backoff::default();
     let mut has_connected = false;
     loop {
         let error = match shared.client.connect().await {
             Err(error) => error,
             Ok((link, pump)) => {
                 has_connected = true;
-                let opened = Instant::now();
+                let opened_at = clock.time_awake();
                 let ending = session::run(shared, link, pump).await;
-                if opened.elapsed() >= SETTLED {
+                if clock.time_awake().saturating_sub(opened_at) >= STABLE_AFTER {
                     backoff.failures = 0;
                 }
                 match ending {
@@ -35,10 +37,10 @@ pub(super) async fn stay_connected(shared: &Arc<Shared>) {
             }
         };
         let pause = backoff.next(*foreground.borrow_and_update());
-        let (state, pause) = after(error, pause, has_connected);
+        let (state, pause) = state_after(error, pause, has_connected);
         shared.set_state(state);
         tokio::select! {
-            () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {}
+            () = clock.sleep(pause.unwrap_or_default()), if pause.is_some() => {}
             () = shared.wake.notified() => {}
             () = session::comes_to_foreground(&mut foreground) => backoff.failures = 0,
         }
@@ -49,7 +51,7 @@ pub(super) async fn stay_connected(shared: &Arc<Shared>) {
 }
 
 /// The state to show after a failure, and the pause before the next attempt if one is due.
-fn after(
+fn state_after(
     error: ConnectError,
     pause: Duration,
     has_connected: bool,
@@ -78,8 +80,8 @@ fn after(
     }
 }
 
+#[derive(Default)]
 struct Backoff {
-    first: Duration,
     failures: u32,
 }
 
@@ -89,7 +91,7 @@ impl Backoff {
     fn next(&mut self, foreground: bool) -> Duration {
         let doublings = self.failures.min(if foreground { 5 } else { 8 });
         self.failures = self.failures.saturating_add(1);
-        (self.first * (1 << doublings)).mul_f64(rand::random_range(0.75..=1.0))
+        (FIRST_PAUSE * (1 << doublings)).mul_f64(rand::random_range(0.75..=1.0))
     }
 }
 
@@ -99,7 +101,7 @@ mod tests {
 
     #[test]
     fn pauses_double_up_to_a_cap_that_is_higher_in_the_background() {
-        let mut backoff = Backoff { first: Duration::from_millis(250), failures: 0 };
+        let mut backoff = Backoff::default();
         let mut expect = |foreground, full: u128| {
             let pause = backoff.next(foreground).as_millis();
             assert!((full * 3 / 4..=full).contains(&pause), "{pause} ms in place of {full}");

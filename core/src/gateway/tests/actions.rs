@@ -45,9 +45,7 @@ async fn taps_during_a_short_outage_arrive_once_and_in_order() {
 #[tokio::test]
 async fn a_tap_ends_the_pause_before_the_next_attempt() {
     let gateway = Gateway::start().await;
-    let mut setup = Setup::new(&gateway);
-    setup.timing.retry = Duration::from_secs(3600);
-    let phone = setup.start();
+    let phone = Setup::new(&gateway).start();
     drop(phone.show_page(&gateway).await);
     phone.retry_reason().await;
     phone.tap("tap-1", json!({}));
@@ -57,14 +55,30 @@ async fn a_tap_ends_the_pause_before_the_next_attempt() {
 #[tokio::test]
 async fn a_tap_during_a_long_outage_fails_in_the_page_and_is_never_sent() {
     let gateway = Gateway::start().await;
-    let mut setup = Setup::new(&gateway);
-    setup.timing.connection = Duration::from_millis(50);
-    let mut phone = setup.start();
+    let mut phone = Setup::new(&gateway).start();
     drop(phone.show_page(&gateway).await);
     phone.retry_reason().await;
     phone.tap("tap-1", json!({}));
+    phone.fire_timer(Duration::from_secs(10)).await;
     assert!(phone.script_with("tap-1").await.contains("gateway not connected"));
     gateway.admit(json!({})).await.assert_quiet().await;
+}
+
+#[tokio::test]
+async fn device_sleep_does_not_count_against_a_taps_wait_for_a_connection() {
+    let gateway = Gateway::start().await;
+    let mut phone = Setup::new(&gateway).start();
+    let mut peer = phone.show_page(&gateway).await;
+    phone.tap("tap-1", json!({}));
+    peer.agent_request().await;
+    phone.tap("tap-2", json!({}));
+    peer.assert_quiet().await;
+
+    phone.clock.advance_asleep(Duration::from_secs(3600));
+    drop(peer);
+    assert!(phone.script_with("tap-1").await.contains("did not answer"));
+    phone.wait_for_timer(Duration::from_secs(10)).await;
+    assert_eq!(gateway.admit(json!({})).await.agent_request().await["key"], "tap-2");
 }
 
 #[tokio::test]
@@ -75,6 +89,7 @@ async fn a_tap_that_may_have_arrived_is_reported_and_not_repeated() {
     phone.tap("tap-1", json!({}));
     peer.agent_request().await;
     drop(peer);
+    phone.skip_retry_pause().await;
     let mut peer = gateway.admit(json!({})).await;
     assert!(phone.script_with("tap-1").await.contains("did not answer"));
     peer.assert_quiet().await;

@@ -36,7 +36,7 @@ async fn after_a_long_sleep_a_command_refreshes_the_token_on_its_own_connection(
         let mut peer = gateway.admit(hello).await;
         peer.assert_quiet().await;
 
-        phone.clock.advance(11 * MINUTE);
+        phone.clock.advance_asleep(11 * MINUTE);
         peer.start("1", "canvas.present", json!({"url": PAGE})).await;
         assert_eq!(peer.expect(method).await, params);
         peer.reply(grant("second")).await;
@@ -51,23 +51,14 @@ async fn an_idle_node_refreshes_before_the_expiry_that_the_gateway_gave() {
     let phone = Setup::new(&gateway).start();
     let mut peer = gateway.admit(json!({"canvasHostUrl": gateway.scoped_url("first")})).await;
     peer.assert_quiet().await;
-    phone.clock.advance(9 * MINUTE);
+    phone.clock.advance_asleep(9 * MINUTE);
     phone.canvas.set_foreground(false);
     phone.canvas.set_foreground(true);
     peer.expect("node.canvas.capability.refresh").await;
     let in_a_second = GATEWAY_TIME_MS + 9 * 60_000 + 1000;
     peer.reply(json!({"canvasHostUrl": gateway.scoped_url("second"), "canvasCapabilityExpiresAtMs": in_a_second})).await;
-    // The reply is handled in the background, so time moves on until the timer has fired.
-    let time_passes = async {
-        loop {
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            phone.clock.advance(Duration::from_millis(100));
-        }
-    };
-    tokio::select! {
-        _ = peer.expect("node.canvas.capability.refresh") => {}
-        _ = time_passes => {}
-    }
+    phone.fire_timer(Duration::from_millis(800)).await;
+    peer.expect("node.canvas.capability.refresh").await;
 }
 
 #[tokio::test]
@@ -77,7 +68,7 @@ async fn the_token_of_a_page_on_screen_is_extended_and_replaced_only_once_it_is_
     let mut peer = phone.show_page(&gateway).await;
     let next_page = json!({"url": "/__openclaw__/canvas/next.html"});
 
-    phone.clock.advance(9 * MINUTE);
+    phone.clock.advance_asleep(9 * MINUTE);
     peer.start("1", "canvas.navigate", next_page).await;
     assert_eq!(
         gateway.answer_http(200).await,
@@ -86,7 +77,7 @@ async fn the_token_of_a_page_on_screen_is_extended_and_replaced_only_once_it_is_
     assert_eq!(peer.result().await["ok"], true);
     assert!(phone.url().starts_with(&gateway.scoped_url("first")));
 
-    phone.clock.advance(11 * MINUTE);
+    phone.clock.advance_asleep(11 * MINUTE);
     peer.start("2", "canvas.navigate", json!({"url": PAGE})).await;
     gateway.answer_http(401).await;
     peer.expect("node.pluginSurface.refresh").await;
@@ -103,7 +94,7 @@ async fn a_failed_refresh_keeps_a_live_token_and_names_a_dead_one() {
         let phone = Setup::new(&gateway).start();
         let mut peer = gateway.admit(json!({"canvasHostUrl": gateway.scoped_url("first")})).await;
         peer.assert_quiet().await;
-        phone.clock.advance(age);
+        phone.clock.advance_asleep(age);
         peer.start("1", "canvas.present", json!({"url": PAGE})).await;
         peer.expect("node.canvas.capability.refresh").await;
         peer.refuse_with("UNAVAILABLE").await;
@@ -118,12 +109,14 @@ async fn a_new_connection_brings_its_own_url_or_none_and_moves_the_page_without_
     let gateway = Gateway::start().await;
     let mut phone = Setup::new(&gateway).start();
     drop(phone.show_page(&gateway).await);
+    phone.skip_retry_pause().await;
 
     let mut peer = gateway.admit(json!({})).await;
     let refused =
         peer.invoke("canvas.navigate", json!({"url": "/__openclaw__/canvas/next.html"})).await;
     assert_eq!(refused["error"]["code"], "A2UI_HOST_NOT_CONFIGURED");
     drop(peer);
+    phone.skip_retry_pause().await;
 
     let mut peer = gateway.admit(json!({"canvasHostUrl": gateway.scoped_url("third")})).await;
     assert!(phone.script_with("replaceState").await.contains(&gateway.scoped_url("third")));

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
@@ -101,7 +102,7 @@ async fn the_apps_failures_reach_the_agent_and_spare_the_connection() {
 #[tokio::test]
 async fn a_command_is_dropped_on_cancel_timeout_or_disconnect() {
     let gateway = Gateway::start().await;
-    let (_phone, mut peer, mut calls) = with_camera(&gateway, json!({})).await;
+    let (phone, mut peer, mut calls) = with_camera(&gateway, json!({})).await;
     peer.start("1", "camera.snap", Value::Null).await;
     let (_, mut answer) = next_call(&mut calls).await;
     peer.event("node.invoke.cancel", json!({"invokeId": "1"})).await;
@@ -114,6 +115,8 @@ async fn a_command_is_dropped_on_cancel_timeout_or_disconnect() {
     )
     .await;
     let (_, answer) = next_call(&mut calls).await;
+    // The node gives up a tenth sooner than the gateway would.
+    phone.fire_timer(Duration::from_millis(18)).await;
     assert_eq!(peer.result().await["error"]["code"], "TIMEOUT");
     assert!(answer.is_closed());
 
@@ -146,6 +149,8 @@ async fn the_background_queue_runs_in_the_foreground_and_once_even_if_its_ack_is
     phone.canvas.set_foreground(false);
     peer.reply(json!({"actions": [queued("a")]})).await;
     peer.assert_quiet().await;
+    // The node may write that answer a moment before it looks at the queue.
+    phone.let_host_yield().await;
     assert!(calls.is_empty());
 
     phone.canvas.set_foreground(true);
@@ -154,6 +159,7 @@ async fn the_background_queue_runs_in_the_foreground_and_once_even_if_its_ack_is
     next_call(&mut calls).await.1.send(Ok(None)).unwrap();
     assert_eq!(peer.expect("node.pending.ack").await, json!({"ids": ["a"]}));
     drop(peer);
+    phone.skip_retry_pause().await;
 
     let mut peer = gateway.admit(hello).await;
     peer.expect("node.pending.pull").await;

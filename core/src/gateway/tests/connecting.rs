@@ -3,10 +3,10 @@ use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use futures_util::FutureExt as _;
 use ring::signature::{ED25519, UnparsedPublicKey};
 use serde_json::{Value, json};
 
-use super::DEADLINE;
 use super::mock::{GATEWAY_TIME_MS, Gateway};
 use super::phone::Setup;
 use crate::canvas::COMMANDS;
@@ -59,11 +59,13 @@ async fn once_paired_it_keeps_its_key_and_sends_only_its_own_token_and_only_to_t
 #[tokio::test]
 async fn a_revoked_device_token_gives_way_to_the_shared_one() {
     let gateway = Gateway::start().await;
-    let _phone = Setup::new(&gateway).start();
+    let phone = Setup::new(&gateway).start();
     drop(gateway.admit(json!({"auth": {"deviceToken": "old"}})).await);
+    phone.skip_retry_pause().await;
     gateway.accept().await.refuse_with("AUTH_DEVICE_TOKEN_MISMATCH").await;
     let again = gateway.admit(json!({"auth": {"deviceToken": "new"}})).await.connect;
     assert_eq!(again["auth"], json!({"token": "shared"}));
+    phone.skip_retry_pause().await;
     assert_eq!(gateway.accept().await.connect["auth"], json!({"deviceToken": "new"}));
 }
 
@@ -85,8 +87,10 @@ async fn a_wrong_token_is_final_until_the_app_asks_again() {
     let phone = Setup::new(&gateway).start();
     gateway.accept().await.refuse_with("AUTH_TOKEN_MISMATCH").await;
     assert_eq!(phone.refusal().await, ("AUTH_TOKEN_MISMATCH".into(), "no".into()));
-    let many_retry_pauses = Duration::from_millis(200);
-    assert!(tokio::time::timeout(many_retry_pauses, gateway.accept_tcp()).await.is_err());
+    phone.let_host_yield().await;
+    assert_eq!(phone.clock.next_timer(), None, "a retry is scheduled");
+    assert!(matches!(*phone.node.state().borrow(), NodeState::Refused { .. }));
+    assert!(gateway.accept_tcp().now_or_never().is_none());
     phone.node.reconnect();
     let _peer = gateway.admit(json!({})).await;
     phone.connected().await;
@@ -105,6 +109,7 @@ async fn a_device_that_is_not_paired_shows_what_to_approve_and_keeps_trying() {
     let instruction = "Run `openclaw devices approve r-1` on the gateway.".into();
     let waiting = NodeState::AwaitingApproval { request_id: Some("r-1".into()), instruction };
     phone.state(|state| *state == waiting).await;
+    phone.skip_retry_pause().await;
     let _peer = gateway.admit(json!({})).await;
     phone.connected().await;
 }
@@ -146,10 +151,48 @@ async fn a_starting_gateway_sets_the_pause_and_the_foreground_cuts_it_short() {
 async fn a_gateway_that_keeps_hanging_up_gets_longer_pauses() {
     let gateway = Gateway::start().await;
     let phone = Setup::new(&gateway).start();
-    for _ in 0..5 {
+    for full in [250, 500, 1000, 2000, 4000] {
         drop(gateway.admit(json!({})).await);
+        let pause = phone.skip_retry_pause().await.as_millis() as u64;
+        assert!((full * 3 / 4..=full).contains(&pause), "{pause} ms in place of {full}");
+        let state = phone.node.state().borrow().clone();
+        assert!(
+            matches!(state, NodeState::Reconnecting { retry_in_ms, .. } if retry_in_ms == pause)
+        );
     }
-    phone.state(|state| matches!(state, NodeState::Reconnecting { retry_in_ms: 60.., .. })).await;
+}
+
+#[tokio::test]
+async fn a_connection_that_lasts_resets_the_pause_unless_the_device_slept_through_it() {
+    let gateway = Gateway::start().await;
+    let phone = Setup::new(&gateway).start();
+    let first_pause = Duration::from_millis(250);
+    drop(gateway.admit(json!({})).await);
+    phone.skip_retry_pause().await;
+
+    let mut peer = gateway.admit(json!({})).await;
+    phone.connected().await;
+    phone.clock.advance_asleep(Duration::from_secs(3600));
+    peer.assert_quiet().await;
+    drop(peer);
+    assert!(phone.skip_retry_pause().await > first_pause);
+
+    let peer = gateway.admit(json!({})).await;
+    phone.connected().await;
+    phone.clock.advance(Duration::from_secs(10));
+    drop(peer);
+    assert!(phone.skip_retry_pause().await <= first_pause);
+}
+
+#[tokio::test]
+async fn a_handshake_that_never_finishes_is_given_up_and_tried_again() {
+    let gateway = Gateway::start().await;
+    let phone = Setup::new(&gateway).start();
+    let _unanswered = gateway.accept().await;
+    phone.fire_timer(Duration::from_secs(30)).await;
+    assert_eq!(phone.retry_reason().await, "the gateway did not finish the handshake in time");
+    phone.skip_retry_pause().await;
+    gateway.accept().await;
 }
 
 #[tokio::test]
@@ -157,21 +200,23 @@ async fn a_connection_without_ticks_is_replaced() {
     let gateway = Gateway::start().await;
     let phone = Setup::new(&gateway).start();
     let _silent = gateway.admit(json!({"policy": {"tickIntervalMs": 20}})).await;
+    phone.fire_timer(Duration::from_millis(50)).await;
     assert_eq!(phone.retry_reason().await, "the gateway has gone silent");
+    phone.skip_retry_pause().await;
     gateway.accept().await;
 }
 
 #[tokio::test]
 async fn a_socket_that_died_in_the_background_is_found_out_in_the_foreground() {
     let gateway = Gateway::start().await;
-    let mut setup = Setup::new(&gateway);
-    setup.timing.reply = Duration::from_secs(2);
-    let phone = setup.start();
+    let phone = Setup::new(&gateway).start();
     let mut peer = gateway.admit(json!({"features": {"methods": ["node.pending.pull"]}})).await;
     peer.expect("node.pending.pull").await;
     peer.reply(json!({"actions": []})).await;
     phone.canvas.set_foreground(false);
     phone.canvas.set_foreground(true);
+    peer.expect("node.pending.pull").await;
+    phone.fire_timer(Duration::from_secs(20)).await;
     assert_eq!(phone.retry_reason().await, "the gateway has stopped answering");
 }
 
@@ -206,6 +251,7 @@ async fn a_locked_or_damaged_store_never_costs_the_device_its_identity() {
     let phone = setup.clone().start();
     assert_eq!(phone.retry_reason().await, "the secret store failed: locked");
     setup.store.locked.store(false, Ordering::SeqCst);
+    phone.skip_retry_pause().await;
     phone.state(|state| matches!(state, NodeState::Reconnecting { reason, .. } if reason.contains("is damaged"))).await;
     assert_eq!(setup.store.values.lock().unwrap()["identity"], "damaged");
 }
@@ -235,9 +281,7 @@ async fn unsafe_or_unusable_settings_are_refused_before_anything_is_sent() {
 async fn shutting_down_the_node_or_its_host_closes_the_socket() {
     let gateway = Gateway::start().await;
     for by_host in [false, true] {
-        let mut setup = Setup::new(&gateway);
-        setup.timing.retry = DEADLINE;
-        let phone = setup.start();
+        let phone = Setup::new(&gateway).start();
         let mut peer = gateway.admit(json!({})).await;
         phone.connected().await;
         if by_host {

@@ -10,7 +10,6 @@ use tokio::io::{AsyncReadExt as _, AsyncWriteExt as _};
 
 use super::mock::Gateway;
 use super::phone::Setup;
-use super::soon;
 use crate::gateway::{CommandHandler, GatewayError};
 
 fn paired() -> Value {
@@ -25,12 +24,13 @@ fn has_token(setup: &Setup) -> bool {
 async fn a_device_token_that_a_full_store_refuses_is_used_and_saved_later() {
     let gateway = Gateway::start().await;
     let setup = Setup::new(&gateway);
-    let _phone = setup.clone().start();
+    let phone = setup.clone().start();
     let mut peer = gateway.accept().await;
     setup.store.full.store(true, Ordering::SeqCst);
     peer.hello(paired()).await;
     peer.expect("node.pending.pull").await;
     drop(peer);
+    phone.skip_retry_pause().await;
 
     let mut peer = gateway.accept().await;
     assert_eq!(peer.connect["auth"], json!({"deviceToken": "mine"}));
@@ -46,6 +46,7 @@ async fn a_gateway_that_refuses_everyone_for_a_while_costs_no_pairing() {
     let gateway = Gateway::start().await;
     let phone = Setup::new(&gateway).start();
     drop(gateway.admit(paired()).await);
+    phone.skip_retry_pause().await;
     for _ in ["device token", "shared token"] {
         gateway.accept().await.refuse_with("AUTH_UNAUTHORIZED").await;
     }
@@ -57,10 +58,12 @@ async fn a_gateway_that_refuses_everyone_for_a_while_costs_no_pairing() {
 #[tokio::test]
 async fn a_revoked_token_is_not_offered_again_while_approval_is_awaited() {
     let gateway = Gateway::start().await;
-    let _phone = Setup::new(&gateway).start();
+    let phone = Setup::new(&gateway).start();
     drop(gateway.admit(paired()).await);
+    phone.skip_retry_pause().await;
     gateway.accept().await.refuse_with("AUTH_DEVICE_TOKEN_MISMATCH").await;
     gateway.accept().await.refuse_with("PAIRING_REQUIRED").await;
+    phone.skip_retry_pause().await;
     assert_eq!(gateway.accept().await.connect["auth"], json!({"token": "shared"}));
 }
 
@@ -96,17 +99,27 @@ async fn a_handler_that_panics_fails_that_command_alone() {
 async fn a_gateway_that_ticks_but_has_stopped_reading_is_left() {
     let gateway = Gateway::start().await;
     let phone = Setup::new(&gateway).start();
-    let policy = json!({"policy": {"tickIntervalMs": 400}});
-    let mut deaf = gateway.admit(policy).await;
-    // More than the sockets' buffers hold.
-    let payload = "1".repeat(12 << 20);
-    let ticks = async {
-        while deaf.try_send(json!({"type": "event", "event": "tick"})).await {
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
+    let (tick, limit) = (Duration::from_millis(400), Duration::from_secs(1));
+    let mut peer = gateway.admit(json!({"policy": {"tickIntervalMs": 400}})).await;
+    // The timers for silence and for a write have the same limit. Starting them at different times
+    // lets the test tell them apart.
+    phone.wait_for_timer(limit).await;
+    phone.clock.advance(tick);
+    let keep_ticking = async {
+        // The write has begun.
+        phone.wait_for_timer(limit).await;
+        phone.clock.advance(tick);
+        peer.event("tick", json!({})).await;
+        // The tick has restarted the timer for silence.
+        phone.wait_for_timer(limit).await;
+        phone.fire_timer(limit - tick).await;
     };
-    let (sent, ()) = tokio::join!(phone.node.send_event("big", Some(&payload)), soon(ticks));
+    // The payload is more than the sockets' buffers hold.
+    let payload = "1".repeat(12 << 20);
+    let (sent, ()) = tokio::join!(phone.node.send_event("big", Some(&payload)), keep_ticking);
     assert!(matches!(sent, Err(GatewayError::Offline { .. })));
+    assert_eq!(phone.retry_reason().await, "the gateway has stopped reading");
+    phone.skip_retry_pause().await;
     gateway.admit(json!({})).await.assert_quiet().await;
 }
 
@@ -126,6 +139,7 @@ async fn a_server_that_is_no_gateway_is_named_for_what_it_did_and_tried_again() 
         stream.write_all(answer.as_bytes()).await.unwrap();
         let heard = phone.retry_reason().await;
         assert!(heard.contains(reason), "{heard}");
+        phone.skip_retry_pause().await;
         gateway.admit(json!({})).await.assert_quiet().await;
     }
 }
@@ -138,7 +152,8 @@ async fn taps_past_what_an_outage_can_hold_are_refused_by_name_of_the_limit() {
     phone.tap("unanswered", json!({}));
     peer.agent_request().await;
     for id in 0..=1024 {
-        phone.clock.advance(Duration::from_millis(20));
+        // This keeps the taps under their rate limit without timing out the unanswered one.
+        phone.clock.advance_asleep(Duration::from_millis(20));
         phone.tap(&format!("tap-{id}"), json!({}));
     }
     assert!(phone.script_with("tap-1024").await.contains("limit of 1024 actions waiting"));

@@ -92,12 +92,7 @@ impl Peer {
     }
 
     pub async fn send(&mut self, text: impl ToString) {
-        assert!(self.try_send(text).await);
-    }
-
-    /// Returns whether the connection is still open.
-    pub async fn try_send(&mut self, text: impl ToString) -> bool {
-        self.socket.send(Message::text(text.to_string())).await.is_ok()
+        self.socket.send(Message::text(text.to_string())).await.unwrap();
     }
 
     pub async fn event(&mut self, event: &str, payload: Value) {

@@ -9,6 +9,7 @@ mod mock;
 mod operator;
 mod phone;
 mod store;
+mod timers;
 mod tls;
 
 use std::time::Duration;

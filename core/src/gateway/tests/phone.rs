@@ -1,17 +1,15 @@
 //! A node with all that an app would give it, and a web view that loads anything at once.
 
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::mock::{Gateway, Peer};
+use super::soon;
 use super::store::{MemoryStore, no_roots};
-use super::{DEADLINE, soon};
 use crate::canvas::{Attachment, Canvas, CanvasConfig, CanvasListener, Effect, ViewEvent, WebView};
 use crate::clock::FakeClock;
-use crate::gateway::node::Timing;
 use crate::gateway::*;
 use crate::server::{Host, HostConfig};
 
@@ -23,7 +21,6 @@ pub struct Setup {
     pub store: Arc<MemoryStore>,
     pub trust: Arc<dyn PlatformTrust>,
     pub handler: Option<Arc<dyn CommandHandler>>,
-    pub timing: Timing,
 }
 
 impl Setup {
@@ -38,20 +35,11 @@ impl Setup {
             platform: "iOS 18.1".into(),
             ..NodeConfig::default()
         };
-        let timing =
-            Timing { retry: Duration::from_millis(5), connection: DEADLINE, reply: DEADLINE };
-        Self { config, store: Arc::default(), trust: no_roots(), handler: None, timing }
+        Self { config, store: Arc::default(), trust: no_roots(), handler: None }
     }
 
     pub fn node_for(self, canvas: &Canvas) -> Result<Node, GatewayError> {
-        Node::start_with_timing(
-            canvas,
-            &self.config,
-            self.store,
-            self.trust,
-            self.handler,
-            self.timing,
-        )
+        Node::start(canvas, &self.config, self.store, self.trust, self.handler)
     }
 
     pub fn try_start(self) -> Result<Phone, GatewayError> {
