@@ -142,12 +142,23 @@ inEachBrowser("the bridge", (browser) => {
     const easel = await serveFiles(t, { "index.html": COLLECT_STATUSES }, "--allow-host", "127.0.0.1");
     const link = Object.assign(await unreliableLink(t, easel.url), { refusesSockets: true });
     const page = await browser.open(t, link.url);
-    await page.evaluate(() => {
-      const wait = setTimeout;
-      globalThis.setTimeout = (then, ms) => wait(then, ms / 100);
+    // Takes over the timer after which the bridge gives up, and fires it once a connection has failed.
+    const delays = await page.evaluate(async () => {
+      const [realSetTimeout, timers] = [setTimeout, []];
+      globalThis.setTimeout = (fire, delay) => timers.push({ fire, delay });
       OpenClaw.sendUserAction({ id: "1", name: "lost" });
-      globalThis.setTimeout = wait;
+      // The bridge's next timer is the one with which it retries a failed connection.
+      await new Promise((failed) => {
+        globalThis.setTimeout = (...args) => {
+          failed();
+          return realSetTimeout(...args);
+        };
+      });
+      globalThis.setTimeout = realSetTimeout;
+      for (const { fire } of timers) fire();
+      return timers.map(({ delay }) => delay);
     });
+    assert.deepEqual(delays, [30_000]);
     assert.deepEqual(await page.waitFor(() => statuses[0]), { id: "1", ok: false, error: "host not connected" });
     link.refusesSockets = false;
     await page.evaluate(() => OpenClaw.sendUserAction({ name: "next" }));

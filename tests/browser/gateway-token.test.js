@@ -11,7 +11,30 @@ const PAGE = `<!doctype html><input><a href="#part">Part</a>
   <input type="checkbox"><input type="range"><select><option>A<option>B</select><script>
   window.remembered = new URL("data.json", location.href).href;
   window.statusOf = (url) => fetch(url).then(({ status }) => status);
+  window.leaving = false;
+  addEventListener("beforeunload", () => { leaving = true; });
+
+  // Resolves to the status once Easel's script, which has a PerformanceObserver, has decided whether to reload.
+  window.fetchDeadUrl = async () => {
+    // That script ignores requests with the timestamp of the token change, and WebKit's clock is coarse.
+    for (const start = performance.now(); performance.now() === start; );
+    // All observers are called in one task, so the next task comes after the decision.
+    const decided = new Promise((done) => {
+      new PerformanceObserver((entries) => entries.getEntriesByName(remembered).length && setTimeout(done))
+        .observe({ type: "resource" });
+    });
+    const reply = await fetch(remembered);
+    await Promise.all([reply.text(), decided]);
+    return reply.status;
+  };
 </script>`;
+
+/** Fetches the URL that has the dead token, and checks that the page has not reloaded or begun to. */
+async function assertStaysAfterDeadFetch(canvas, gateway) {
+  assert.equal(await canvas.evaluate("fetchDeadUrl()"), "401");
+  // WebKit asks the shell before it fires `beforeunload`, so this has to be a second round trip.
+  assert.deepEqual([await canvas.evaluate("leaving"), gateway.loads], ["false", 1]);
+}
 
 /** Shows the page of a gateway that accepts only its latest token. */
 async function showPage(t, canvas, headers) {
@@ -46,8 +69,7 @@ inEachShell("after a new token", {}, (canvas) => {
         await until(() => canvas.actions.at(-1)?.name === name);
       }
       await canvas.evaluate("document.querySelector('a').click()");
-      assert.equal(await canvas.evaluate("statusOf(remembered)"), "401");
-      await canvas.evaluate("new Promise((later) => setTimeout(later, 300))");
+      await assertStaysAfterDeadFetch(canvas, gateway);
       const kept = await canvas.evaluate("document.querySelector('input').value + location.search + location.hash");
       assert.deepEqual([kept, gateway.loads], ["Grace?a=1#part", 1]);
     });
@@ -64,8 +86,7 @@ inEachShell("after a new token", {}, (canvas) => {
         const state = `document.querySelector("${selector}").${property}`;
         const before = await canvas.evaluate(state);
         await canvas.evaluate(`${state} = ${chosen}`);
-        await canvas.evaluate("fetch(remembered).then((reply) => reply.text())");
-        await canvas.evaluate("new Promise((later) => setTimeout(later, 300))");
+        await assertStaysAfterDeadFetch(canvas, gateway);
         assert.deepEqual([await canvas.evaluate(state), gateway.loads], [String(chosen), 1]);
         await canvas.evaluate(`${state} = ${before}`);
       }
@@ -74,7 +95,7 @@ inEachShell("after a new token", {}, (canvas) => {
     test(`a gateway's ${kind} that holds on to a dead URL, and no text, is loaded again`, async (t) => {
       const gateway = await showPage(t, canvas, headers);
       gateway.reconnect();
-      await canvas.evaluate("void setTimeout(() => fetch(remembered).then((reply) => reply.text()), 50)");
+      await canvas.evaluate("void fetchDeadUrl()");
       await until(async () => gateway.loads === 2 && (await canvas.evaluate("statusOf(remembered)")) === "200");
     });
   }

@@ -77,7 +77,7 @@ inEachShell("the native channel", { files }, (canvas) => {
 
   test("refuses a foreign page that got past the navigation policy", async (t) => {
     await canvas.navigate("/plain.html");
-    await canvas.evaluate(`setTimeout(() => location.assign("${await serve(t, intruding)}"), 100)`);
+    await canvas.evaluate(`setTimeout(() => location.assign("${await serve(t, intruding)}"))`);
     await refuses("a page that this host did not load");
   });
 

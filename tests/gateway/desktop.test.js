@@ -76,7 +76,7 @@ test("a killed browser comes back with the form, and a hung page gives way", asy
   assert.match(await mcp.evaluate("document.body.innerText"), /Your order/);
   assert.ok(!existsSync(first.profile));
 
-  await mcp.evaluate("setTimeout(() => { for (;;); }, 100)");
+  await mcp.evaluate("setTimeout(() => { for (;;); })");
   await until(() => mcp.canvas("eval", { javaScript: "1", timeoutMs: 500 }).then(() => false, Boolean), "it to hang");
   await mcp.show("<title>Next</title>");
   assert.equal(await mcp.evaluate("document.title"), "Next");

@@ -39,7 +39,12 @@ test("taps wait in order to be read, and neither a timeout nor a cancelled wait 
   const mcp = await startMcp(t, ["--headless"]);
   await mcp.show("<script>const send = (name) => OpenClaw.sendUserAction({ name })</script>");
   assert.deepEqual(JSON.parse(await mcp.call("wait_for_action", { timeoutMs: 10 })), { action: null, timedOut: true });
-  await assert.rejects(mcp.call("wait_for_action", {}, { signal: AbortSignal.timeout(200) }));
+  const cancellation = new AbortController();
+  const cancelled = mcp.call("wait_for_action", {}, { signal: cancellation.signal });
+  // The server starts calls in order, so the wait has begun once a later call is answered.
+  await mcp.evaluate("1");
+  cancellation.abort();
+  await assert.rejects(cancelled);
   await mcp.evaluate("send('first'); send('second')");
   assert.equal((await mcp.nextAction()).name, "first");
   assert.equal((await mcp.nextAction()).name, "second");

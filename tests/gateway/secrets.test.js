@@ -58,7 +58,7 @@ test("no credential or token is in a node's output, or in its errors for the age
   const errors = [(await gateway.invoke("canvas.present", { url: "/broken.html" })).error];
   assert.equal((await gateway.invoke("canvas.present", { url: PAGE })).ok, true);
   errors.push((await run("throw new Error(location.href)")).error);
-  await run("void setTimeout(() => location.assign('broken.html'), 50)");
+  await run("void setTimeout(() => location.assign('broken.html'))");
   await says("did not load");
 
   gateway.refusal = "AUTH_TOKEN_MISMATCH";
