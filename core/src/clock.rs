@@ -43,7 +43,7 @@ pub trait Clock: Send + Sync {
 }
 
 impl dyn Clock + '_ {
-    /// Runs `work` for at most `limit`, counted from this call. Gives `None` if time runs out first.
+    /// Runs `work` for at most `limit`, counted from this call. Gives `None` if time runs out.
     pub fn timeout<F: Future>(
         &self,
         limit: Duration,

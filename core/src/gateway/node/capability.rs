@@ -91,8 +91,8 @@ pub(super) async fn keep_fresh(shared: &Shared, session: &Session) -> Infallible
         let left = capability.until(RENEW_ANYWAY, shared);
         let pause = if left.is_zero() { capability.lifetime / 20 } else { left };
         drop(held);
-        // The token ages while the device sleeps, but this timer does not run. So the token's age is
-        // also checked whenever the app returns to the foreground.
+        // The token ages while the device sleeps, but this timer does not run. So the token's age
+        // is also checked whenever the app returns to the foreground.
         tokio::select! {
             () = shared.clock().sleep(pause) => {}
             () = comes_to_foreground(&mut foreground) => {}
@@ -130,7 +130,7 @@ async fn renew(
     Ok(())
 }
 
-/// Extends the token's life by making a request with it. Both 200 and 404 mean that it was accepted.
+/// Extends the token's life by using it in a request. Both 200 and 404 mean it was accepted.
 async fn extend(shared: &Shared, url: &Url) -> Option<()> {
     let root = Url::parse(&format!("{}{CANVAS_PATH}", url.as_str().trim_end_matches('/'))).ok()?;
     let stream = shared.client.endpoint.dial(url, shared.clock()).await.ok()?;
