@@ -92,6 +92,7 @@ fn a_node_says_why_it_cannot_connect_and_then_does() {
             let node = phone.start_node(gateway_at(gateway.url()));
             node_state(&node, CAUSE).await;
             drop(exhausted);
+            node.reconnect();
             gateway.admit(json!({})).await.assert_quiet().await;
         });
     });

@@ -146,6 +146,7 @@ async fn use_node(phone: &Phone) {
     let node = phone.start_node(credentials(&gateway));
     refuse_quoting_credentials(gateway.accept().await).await;
     node_state(&node, "bad credentials").await;
+    node.reconnect();
 
     let scoped = |name| gateway.scoped_url(&format!("{SECRET}-{name}"));
     let device_token = format!("{SECRET}-device");
@@ -156,10 +157,11 @@ async fn use_node(phone: &Phone) {
     assert_eq!(peer.invoke("canvas.present", json!({"url": "/remote.html"})).await["ok"], true);
     peer.hang_up(&format!("revoked {device_token}")).await;
     node_state(&node, "revoked").await;
+    node.reconnect();
 
     let mut peer = gateway.admit(hello("second")).await;
     assert_eq!(peer.invoke("canvas.present", json!({"url": "/"})).await["ok"], true);
-    phone.clock.advance(std::time::Duration::from_secs(3600));
+    phone.clock.advance_asleep(std::time::Duration::from_secs(3600));
     let refusal = async {
         peer.expect("node.canvas.capability.refresh").await;
         peer.refuse(json!({"message": format!("{} has expired", scoped("second"))})).await;
