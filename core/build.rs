@@ -6,14 +6,23 @@
 use std::collections::HashSet;
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 const PAGE_DIR: &str = "web/a2ui";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={PAGE_DIR}");
     let mut script = String::from("\"use strict\";\n{\n");
-    append_module(&Path::new(PAGE_DIR).join("main.js"), &mut HashSet::new(), &mut script)?;
+    // Nothing imports the components. Each adds itself to the page's widgets, before `main.js` runs.
+    let components = fs::read_dir(Path::new(PAGE_DIR).join("components"))?;
+    let mut modules = components.map(|file| Ok(file?.path())).collect::<io::Result<Vec<_>>>()?;
+    modules.retain(|path| path.extension().is_some_and(|extension| extension == "js"));
+    modules.sort();
+    modules.push(Path::new(PAGE_DIR).join("main.js"));
+    let mut seen = HashSet::new();
+    for module in modules {
+        append_module(&module, &mut seen, &mut script)?;
+    }
     script.push_str("}\n");
     fs::write(Path::new(&env::var("OUT_DIR")?).join("a2ui.bundle.js"), script)?;
     Ok(())

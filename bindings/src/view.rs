@@ -74,6 +74,8 @@ pub enum Effect {
         bridge_origins: Vec<String>,
         start_script: Option<String>,
         pdf: bool,
+        new_site: bool,
+        clear_shared_cookies: bool,
     },
     /// Evaluate `script` in the main frame as it is, and answer `ScriptResult`.
     RunScript { request: u64, script: String },
@@ -102,6 +104,8 @@ pub enum ViewEvent {
     Captured { request: u64, image: Vec<u8>, width: u32 },
     /// There is no picture.
     CaptureFailed { request: u64, reason: String },
+    /// A dialog has been closed.
+    DialogClosed,
     /// The web process has died. `crashed` is false if the system only reclaimed its memory.
     ProcessGone { crashed: bool },
 }

@@ -7,6 +7,9 @@ use serde_json::{Map, Value, json};
 use crate::Action;
 use crate::clock::iso_timestamp;
 
+/// The script that gives a page `OpenClaw.sendUserAction`.
+pub(crate) const BRIDGE_SCRIPT: &str = include_str!("../web/bridge.js");
+
 /// Why a page's message is not an action.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{reason}")]
@@ -77,7 +80,8 @@ fn text(fields: &Map<String, Value>, key: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
 }
 
-/// The id of a body that cannot be read whole. The bridge writes it first for this purpose.
+/// Finds the id in a body that is too long or broken, so that the page can be told of the failure.
+/// The bridge writes the id first for this purpose.
 fn leading_id(body: &str) -> Option<String> {
     let rest = body.strip_prefix(r#"{"userAction":{"id":"#)?;
     let id: String = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;

@@ -1,10 +1,11 @@
 //! Time, passed in so that expiry and timeouts can be tested without sleeping.
 
 use std::ops::RangeBounds;
+use std::pin::pin;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant, SystemTime};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, Either, select};
 use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::watch;
 
@@ -53,10 +54,9 @@ impl dyn Clock + '_ {
         // cooperative budget at every poll. The timer is exempt, or it would never get to fire.
         let timer = tokio::task::unconstrained(self.sleep(limit));
         async move {
-            tokio::select! {
-                biased;
-                output = work => Some(output),
-                () = timer => None,
+            match select(pin!(work), pin!(timer)).await {
+                Either::Left((output, _)) => Some(output),
+                Either::Right(_) => None,
             }
         }
     }

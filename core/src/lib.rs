@@ -23,6 +23,7 @@
 //! | To | Start with |
 //! |---|---|
 //! | Validate or outline A2UI, with no I/O | [`a2ui::Engine`] |
+//! | Test an app's A2UI with no browser | [`testing::TestScreen`] |
 //! | Serve A2UI, a folder or a document | [`server::Host`] |
 //! | Store an agent's HTML, images, video and PDF | [`document::Store`] |
 //! | Answer `canvas.*` commands in your own web view | [`canvas::Canvas`] |
@@ -30,17 +31,28 @@
 //! | Hand out URLs from a gateway | [`capability::Tokens`] |
 //! | Be an OpenClaw node | `gateway::Node`, with the cargo feature `gateway` |
 //!
-//! A host brings its own Tokio runtime, so your program needs none.
+//! A host brings its own Tokio runtime, so your program needs none. The cargo features `server`
+//! (the host and the canvas) and `live-reload` are on by default.
+
+// The lower modules have helpers that only the server calls.
+#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
 mod action_rate;
 pub mod bridge;
+#[cfg(feature = "server")]
 pub mod canvas;
 pub mod capability;
 pub mod clock;
 pub mod document;
+pub mod events;
 #[cfg(feature = "gateway")]
 pub mod gateway;
+#[cfg(feature = "server")]
+mod presence;
+#[cfg(feature = "server")]
 pub mod server;
+pub mod surfaces;
+pub mod testing;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

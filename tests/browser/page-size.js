@@ -8,9 +8,11 @@ import { repoPath } from "./harness/support.js";
 const BUDGET = 20_000;
 
 const web = (...parts) => repoPath("core/web", ...parts);
-const styles = readdirSync(web("a2ui/styles")).map((name) => web("a2ui/styles", name));
+const filesIn = (folder) => readdirSync(web(folder)).map((name) => web(folder, name));
+const modules = [...filesIn("a2ui/components"), web("a2ui/main.js")];
 const { outputFiles } = buildSync({
-  entryPoints: [web("a2ui/main.js"), web("bridge.js"), ...styles],
+  stdin: { contents: modules.map((path) => `import ${JSON.stringify(path)};`).join(""), resolveDir: web() },
+  entryPoints: [web("bridge.js"), ...filesIn("a2ui/styles")],
   bundle: true,
   minify: true,
   outdir: "unused",

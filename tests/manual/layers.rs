@@ -1,4 +1,4 @@
-//! The core's modules depend in one direction: that of the table in `docs/architecture.md`.
+//! Modules depend in one direction: that of the tables in `docs/architecture.md`.
 
 use std::fs;
 
@@ -6,11 +6,12 @@ use walkdir::WalkDir;
 
 use crate::checkout;
 
-/// The modules that `docs/architecture.md` lists, from the lowest up.
-fn layers() -> Vec<String> {
+/// The modules in the table whose first column has this `heading`, from the lowest up.
+fn layers(heading: &str) -> Vec<String> {
     let page = fs::read_to_string(checkout().join("docs/architecture.md")).unwrap();
-    let table = page.lines().skip_while(|line| !line.starts_with("| Module |")).skip(2);
-    table.map_while(|row| Some(row.strip_prefix("| `")?.split_once('`')?.0.to_owned())).collect()
+    let rows = page.lines().skip_while(|line| !line.starts_with(&format!("| {heading} |"))).skip(2);
+    let cells = rows.map_while(|row| row.split('|').nth(1));
+    cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(String::from).collect()
 }
 
 /// The names that `source` takes from the crate's root, or from its own parent.
@@ -25,25 +26,49 @@ fn names_reached(source: &str) -> Vec<String> {
     names.filter(|name| !name.is_empty()).map(String::from).collect()
 }
 
-#[test]
-fn no_module_uses_one_that_is_listed_after_it() {
-    let (layers, sources) = (layers(), checkout().join("core/src"));
+/// Fails if a module in `folder` is not listed, or uses one that is listed after it.
+fn assert_layered(folder: &str, heading: &str) {
+    let (layers, sources) = (layers(heading), checkout().join(folder));
     for file in WalkDir::new(&sources) {
         let file = file.unwrap().into_path();
         let Some(path) = file.strip_prefix(&sources).unwrap().to_str().unwrap().strip_suffix(".rs")
         else {
             continue;
         };
-        if path == "lib" || path.split('/').any(|part| part == "tests") {
+        if ["lib", "mod"].contains(&path) || path.split('/').any(|part| part == "tests") {
             continue;
         }
         let module = path.split('/').next().unwrap();
         let place = layers.iter().position(|layer| layer == module);
         let place = place.unwrap_or_else(|| panic!("docs/architecture.md lacks `{module}`"));
-        for name in names_reached(&fs::read_to_string(&file).unwrap()) {
-            assert!(!layers[place + 1..].contains(&name), "core/src/{path}.rs uses `{name}`");
+        let source = fs::read_to_string(&file).unwrap();
+        let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        // Within the server, its own path counts as the root.
+        let source = if heading == "Module" {
+            source.into()
+        } else {
+            source.replace("crate::server::", "super::")
+        };
+        for name in names_reached(&source) {
+            assert!(!layers[place + 1..].contains(&name), "{folder}/{path}.rs uses `{name}`");
+            // A type that the parent module re-exports could hide a way back up.
+            let is_reexport = heading != "Module" && ["Host", "Mount", "Showing"].contains(&&*name);
+            assert!(
+                !is_reexport || layers[..=place].contains(&name.to_lowercase()),
+                "{folder}/{path}.rs uses `{name}`"
+            );
         }
     }
+}
+
+#[test]
+fn no_module_of_the_core_uses_one_that_is_listed_after_it() {
+    assert_layered("core/src", "Module");
+}
+
+#[test]
+fn no_module_of_the_server_uses_one_that_is_listed_after_it() {
+    assert_layered("core/src/server", "In `server`");
 }
 
 #[test]

@@ -26,6 +26,7 @@ pages_with_rust! {
     hosting: "docs/hosting.md",
     mcp: "docs/mcp.md",
     openclaw: "docs/openclaw.md",
+    testing: "docs/testing.md",
 }
 
 #[cfg(test)]

@@ -60,6 +60,7 @@ const STEPS: &[Step] = &[
     Step::new("bench kotlin", "a push from Kotlin, beside Rust", kotlin::bench),
     Step::new("bench swift", "a push from Swift, beside Rust", swift::bench),
     Step::new("bench size", "the library, with and without the gateway", size::bench),
+    Step::new("page-types", "writes the page's types from the Rust ones", web::write_types),
     Step::new("notices", "the licence texts that an app passes on", notices::write),
     Step::new("android", "builds the AARs", android::package),
     Step::new("ios", "the XCFramework (needs Xcode)", ios::package),

@@ -3,7 +3,7 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::bindings;
@@ -12,6 +12,8 @@ use crate::tools::{require_shared, target_dir};
 /// Cargo picks each dependency's features from the packages that a command selects. Every build
 /// here selects the same ones, so that nothing is compiled twice.
 const PACKAGES: [&str; 3] = ["--workspace", "--exclude", "easel-conformance"];
+
+const IO_CRATES: [&str; 4] = ["hyper", "notify", "rustix", "tokio"];
 
 pub const PHONE_TARGETS: [&str; 2] = ["aarch64-linux-android", "aarch64-apple-ios"];
 
@@ -40,11 +42,30 @@ pub fn soak(sh: &Shell) -> Result<()> {
 
 pub fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
+    let tree =
+        cmd!(sh, "cargo tree --package easel-a2ui --target all --edges normal,build --prefix none")
+            .read()?;
+    for name in tree.lines().filter_map(|line| line.split(' ').next()) {
+        ensure!(
+            !IO_CRATES.contains(&name),
+            "easel-a2ui does no I/O, and must not depend on {name}"
+        );
+    }
     cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
-    // A Rust program gets the core without the gateway, which no other step builds.
+    // No other step builds the core with only some of its features.
+    for features in ["--features=", "--features=server"] {
+        cmd!(
+            sh,
+            "cargo clippy --package easel-core --no-default-features {features} -- -D warnings"
+        )
+        .run()?;
+    }
     let plain = ["--package", "easel-core", "--package", "easel-cli", "--no-default-features"];
     cmd!(sh, "cargo clippy {plain...} -- -D warnings").run()?;
-    let doc = cmd!(sh, "cargo doc {plain...} --features easel-core/gateway --lib --no-deps");
+    let doc = cmd!(
+        sh,
+        "cargo doc {plain...} --package easel-a2ui --features easel-core/gateway --lib --no-deps"
+    );
     Ok(doc.env("RUSTDOCFLAGS", "-D warnings").run()?)
 }
 

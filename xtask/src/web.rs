@@ -23,6 +23,12 @@ pub fn lint(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// The test that `cargo xtask test rust` uses to find stale types writes them under this variable.
+pub fn write_types(sh: &Shell) -> Result<()> {
+    let test = cmd!(sh, "cargo test --quiet --package easel-a2ui --lib web::typescript");
+    Ok(test.env("EASEL_WRITE_PAGE_TYPES", "1").run()?)
+}
+
 /// Runs an npm script with `EASEL_BIN` naming a fresh build of the CLI.
 pub fn run_with_easel(sh: &Shell, script: &str) -> Result<()> {
     install_packages(sh)?;

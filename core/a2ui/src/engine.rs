@@ -1,35 +1,37 @@
 //! The engine's state, and what an app asks of it.
 
+use std::time::SystemTime;
+
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use crate::Action;
-use crate::eval::Environment;
+use crate::eval::{Environment, Runner};
 use crate::intake::{Intake, Kind};
 use crate::locale::Locale;
 use crate::model::{Change, Model, Surface, Transaction};
-use crate::page::{Page, PageId};
+use crate::outline::{Outline, printable};
 use crate::problem::quotable;
 use crate::report::{Diagnostic, Error, Mode, Report};
 use crate::value::{Str, Value};
 use crate::version::Version;
-use crate::view::{Outline, printable};
+use crate::view::{Selection, View, ViewId, ViewState};
 
 /// Something for the engine's owner to deliver.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    /// For the agent. Answer with `Engine::report_status`.
+    /// An action for the agent. Give its outcome to [`View::report`].
     Action {
-        /// The page that the user tapped on.
-        page: PageId,
+        /// The view that the user tapped on.
+        view: ViewId,
         /// What the tap means.
         action: Action,
     },
     /// The user tapped a link, or a button whose action is `openUrl`.
     OpenUrl {
-        /// The page that the user tapped on.
-        page: PageId,
+        /// The view that the user tapped on.
+        view: ViewId,
         /// Always http or https.
         url: String,
     },
@@ -40,7 +42,7 @@ pub enum Event {
     },
 }
 
-/// Holds an agent's surfaces, and the view of them that each open page has.
+/// Holds an agent's surfaces, and the [views](crate::view) that are open on them.
 ///
 /// ```
 /// use easel_a2ui::{Engine, Mode};
@@ -56,7 +58,8 @@ pub enum Event {
 pub struct Engine {
     pub(crate) model: Model,
     pub(crate) env: Environment,
-    pub(crate) pages: IndexMap<PageId, Page, RandomState>,
+    pub(crate) views: IndexMap<ViewId, ViewState, RandomState>,
+    views_opened: u64,
     pub(crate) events: Vec<Event>,
     pub(crate) revision: u64,
     /// Why the latest push left nothing on screen.
@@ -65,7 +68,7 @@ pub struct Engine {
     pub(crate) inputs: u64,
     /// The errors in expressions that the agent has been told of, by surface.
     pub(crate) reported: HashSet<(Str, String)>,
-    /// Those of them that have not been taken.
+    /// The same errors, until [`take_faults`](Self::take_faults) takes them.
     pub(crate) faults: Vec<Diagnostic>,
 }
 
@@ -91,7 +94,8 @@ impl Engine {
         intake.run(self, transaction)
     }
 
-    /// Says what a push would, and what a page could then not show. Changes nothing.
+    /// Gives the report that a push would, with warnings of bound data that a view could not show.
+    /// It changes nothing.
     ///
     /// In strict mode the verdict is the official schemas': a renderer's messages are checked too,
     /// and a surface or catalog that the text does not bring is taken on trust, with a warning.
@@ -111,7 +115,7 @@ impl Engine {
     /// Until then the locale is `en-US`.
     pub fn set_locale(&mut self, locale: &str, time_zone: Option<&str>) -> Result<(), Error> {
         self.env.locale = Locale::new(locale, time_zone).map_err(Error::invalid)?;
-        self.pages.values_mut().for_each(|page| page.view.mark_all());
+        self.views.values_mut().for_each(|view| view.forest.mark_all());
         self.revision += 1;
         Ok(())
     }
@@ -202,25 +206,56 @@ impl Engine {
         closed.inspect(|change| self.mark(change)).is_some()
     }
 
-    /// What has come up since the last call. Call it after anything that changes the engine.
-    #[doc(hidden)]
+    /// Opens a view of the selected surfaces. Its first patch holds all that they show.
+    pub fn open_view(&mut self, selection: Selection) -> ViewId {
+        self.views_opened += 1;
+        let (id, mut state) = (ViewId(self.views_opened), ViewState::default());
+        state.selection = selection;
+        self.views.insert(id, state);
+        id
+    }
+
+    /// The view with this id, unless it has been closed.
+    pub fn view(&mut self, id: ViewId) -> Option<View<'_>> {
+        View::find(self, id)
+    }
+
+    /// Frees a view, and fails the function calls that it has not answered.
+    pub fn close_view(&mut self, id: ViewId) {
+        self.view(id).into_iter().for_each(|mut view| view.release_calls());
+        self.views.shift_remove(&id);
+        self.fail_calls("the page was closed", |open| open.runner == Runner::View(id));
+    }
+
+    /// Tells the engine the time, so that it can fail the taps that have waited too long for a
+    /// function. Call it before a push that may hold the agent's answer.
+    pub fn expire_taps(&mut self, now: SystemTime) {
+        self.each_view(|view| view.expire_taps(now));
+    }
+
+    /// Takes what is waiting to be delivered. Call it after each push, input or patch.
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }
 
-    /// What pages could not show since the last call, such as a bound date that is no date.
+    /// Takes the faults that views have found in bound data, such as a date that is no date.
     ///
-    /// A push cannot know of these, since it resolves nothing. Each was also an
-    /// [`Event::Message`]; this is for adding them to the warnings of a push that has been painted.
-    #[doc(hidden)]
+    /// A push resolves nothing, and so cannot know of these. Each was also an [`Event::Message`];
+    /// this is for adding them to the warnings of a push once it has been painted.
     pub fn take_faults(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.faults)
     }
 
-    /// Grows with each change. See `painted_revision`.
-    #[doc(hidden)]
+    /// A number that grows with each change that a view could show.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    pub(crate) fn each_view(&mut self, mut visit: impl FnMut(&mut View)) {
+        for index in 0..self.views.len() {
+            let id = self.views.keys()[index];
+            self.view(id).iter_mut().for_each(&mut visit);
+        }
     }
 
     fn surface(&self, id: &str) -> Result<(&Str, &Surface), Error> {
@@ -230,7 +265,7 @@ impl Engine {
 
     pub(crate) fn mark(&mut self, change: &Change) {
         self.revision += 1;
-        self.pages.values_mut().for_each(|page| page.view.mark(change));
+        self.views.values_mut().for_each(|view| view.forest.mark(change));
     }
 
     pub(crate) fn commit(&mut self, transaction: Transaction) {
@@ -242,9 +277,9 @@ impl Engine {
         for touched in transaction.touched.iter().filter(|touched| touched.has_components) {
             self.model.surfaces.get_mut(&touched.id).into_iter().for_each(Surface::drop_overruled);
         }
-        if !self.pages.is_empty() {
+        if !self.views.is_empty() {
             transaction.each_change(&self.model, |change| {
-                self.pages.values_mut().for_each(|page| page.view.mark(&change));
+                self.views.values_mut().for_each(|view| view.forest.mark(&change));
             });
         }
     }

@@ -15,7 +15,7 @@ use crate::report::{Diagnostic, Error, Mode, Report};
 use crate::rpc::Rpc;
 use crate::value::Str;
 use crate::version::Version;
-use crate::view::View;
+use crate::view::{Forest, Selection};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind<'a> {
@@ -87,20 +87,19 @@ impl<'a> Intake<'a> {
             transaction.roll_back(&mut engine.model);
             return report.accepted();
         }
-        self.settle(engine, transaction, self.report.errors.is_empty());
+        self.commit_or_roll_back(engine, transaction, self.report.errors.is_empty());
         self.leave_notice(engine);
         self.take_report(engine).accepted()
     }
 
     /// Warns of what fails only once the data is known.
     fn try_showing(&mut self, engine: &Engine) {
-        let mut view = View::default();
-        view.settle(&engine.model, &engine.env);
-        for (surface, id, reason) in view.patch.faults.into_iter().take(limits::DIAGNOSTICS) {
+        let found = Forest::default().refresh(&engine.model, &engine.env, &Selection::All);
+        for (surface, id, reason) in found.faults.into_iter().take(limits::DIAGNOSTICS) {
             let problem = Problem::new(Severity::Advice, code::EXPRESSION, fault_in(&id, &reason));
             let component =
                 engine.model.surface(&surface).and_then(|surface| surface.component(&id)).cloned();
-            self.note_finding(&engine.model, &surface, Finding { problem, component });
+            self.note_finding(&engine.model, &surface, Finding::new(problem, component));
         }
     }
 
@@ -121,8 +120,12 @@ impl<'a> Intake<'a> {
         }
     }
 
-    /// Makes the transaction final, or takes it back.
-    pub(crate) fn settle(&mut self, engine: &mut Engine, transaction: Transaction, accepted: bool) {
+    pub(crate) fn commit_or_roll_back(
+        &mut self,
+        engine: &mut Engine,
+        transaction: Transaction,
+        accepted: bool,
+    ) {
         let rpcs = std::mem::take(&mut self.rpcs);
         if !accepted {
             return transaction.roll_back(&mut engine.model);
@@ -282,7 +285,7 @@ impl<'a> Intake<'a> {
             let why = model.surface(id)?.why_hidden()?;
             let reason = format!("nothing is shown yet for surface `{}`: {why}", quotable(id));
             let problem = Problem::new(Severity::Advice, code::INTEGRITY, reason);
-            Some((id.clone(), Finding { problem, component: None }))
+            Some((id.clone(), Finding::new(problem, None)))
         });
         let mut findings: Vec<_> = hidden.collect();
         findings.extend(transaction.audit(model, false, orphans_of));
@@ -296,7 +299,7 @@ impl<'a> Intake<'a> {
 
     /// Places a finding at its component, or else at the surface's latest message.
     pub(crate) fn note_finding(&mut self, model: &Model, surface: &Str, finding: Finding) {
-        let Finding { mut problem, component } = finding;
+        let Finding { mut problem, component, .. } = finding;
         let component = component.filter(|component| component.origin.input == self.input);
         if let Some(component) = &component {
             let list = At::Root.key(component.origin.key);

@@ -1,7 +1,7 @@
-//! A2UI, every version, with no I/O.
+//! An engine for [A2UI](https://a2ui.org) of every version, with no I/O, clock or threads.
 //!
-//! Text is framed into messages, and each message is decoded into one model. Each open page has a
-//! view of that model, which yields patches and takes the user's input. Start with [`Engine`].
+//! Text is framed into messages, and each message is decoded into one model. A [view] of that
+//! model gives typed patches of [widgets], and takes the user's input. Start with [`Engine`].
 
 mod action;
 mod catalog;
@@ -16,7 +16,7 @@ mod limits;
 mod locale;
 mod markdown;
 mod model;
-mod page;
+mod outline;
 mod pattern;
 mod pointer;
 mod problem;
@@ -29,13 +29,13 @@ mod tests;
 mod urls;
 mod value;
 mod version;
-mod view;
+pub mod view;
+pub mod web;
+pub mod widgets;
 
 pub use action::Action;
-pub use engine::Engine;
+pub use engine::{Engine, Event};
 pub use limits::PUSH_BYTES;
 pub use report::{Diagnostic, Error, Mode, Report};
 pub use stream::Stream;
-// The protocol between the engine and Easel's own page. Only tests use it from outside the crate.
-#[doc(hidden)]
-pub use {engine::Event, page::PageId};
+pub use value::Json;

@@ -1,9 +1,48 @@
 //! Markdown as a tree of a few known tags. HTML in it stays text, so it can inject nothing.
 
 use pulldown_cmark::{Alignment, Event, Options, Parser, Tag, TagEnd};
+use serde::Serialize;
 
-use crate::value::{Map, Value};
+use crate::value::Value;
 use crate::{limits, urls};
+
+/// A piece of formatted text.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(untagged)]
+pub enum Markdown {
+    /// Words, to be shown as they are.
+    Text(String),
+    /// A block or a span.
+    Element(Box<MarkdownElement>),
+}
+
+/// A block or a span of [`Markdown`], named as in HTML.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct MarkdownElement {
+    /// Its tag, such as `p` or `strong`.
+    #[serde(rename = "t")]
+    pub tag: &'static str,
+    /// For a link, an http or https URL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub href: Option<String>,
+    /// For an ordered list, its first number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<u64>,
+    /// For a table's cell, `center` or `right`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub align: Option<&'static str>,
+    /// What is inside it.
+    #[serde(rename = "c", default, skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Markdown>,
+}
+
+impl From<MarkdownElement> for Markdown {
+    fn from(element: MarkdownElement) -> Self {
+        Self::Element(Box::new(element))
+    }
+}
 
 const STARTS_MARKUP: [bool; 256] = {
     let (mut table, mut marks) = ([false; 256], b"*_`[<~\\&\n".as_slice());
@@ -13,9 +52,10 @@ const STARTS_MARKUP: [bool; 256] = {
     table
 };
 
-/// The tree, or `None` if the text reads the same, or better, as it is.
-/// `spend` hears of the work before it is done, and may refuse it.
-pub(crate) fn parse(text: &str, spend: impl FnOnce(usize) -> Option<()>) -> Option<Value> {
+/// Parses `text`, or returns `None` if it is better shown as it is: it has no markup, only looks as
+/// if it had, or is past a limit. `spend` is called with the estimated cost in bytes before
+/// parsing, so that the budget can refuse it.
+pub(crate) fn parse(text: &str, spend: impl FnOnce(usize) -> Option<()>) -> Option<Vec<Markdown>> {
     if text.len() > limits::MARKDOWN_BYTES || !may_have_markup(text) || is_label_with_a_sign(text) {
         return None;
     }
@@ -38,13 +78,13 @@ pub(crate) fn parse(text: &str, spend: impl FnOnce(usize) -> Option<()>) -> Opti
             Event::Start(tag) => tree.start(tag),
             Event::End(_) => tree.end(),
             Event::Code(code) => {
-                tree.open.push((element("code"), Vec::new()));
+                tree.open.push(element("code"));
                 tree.text(&code);
                 tree.end();
             }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => tree.text(&text),
-            Event::SoftBreak | Event::HardBreak => tree.siblings().push(Value::Map(element("br"))),
-            Event::Rule => tree.siblings().push(Value::Map(element("hr"))),
+            Event::SoftBreak | Event::HardBreak => tree.siblings().push(element("br").into()),
+            Event::Rule => tree.siblings().push(element("hr").into()),
             _ => {}
         }
     }
@@ -53,8 +93,7 @@ pub(crate) fn parse(text: &str, spend: impl FnOnce(usize) -> Option<()>) -> Opti
         return None;
     }
     let nodes = unwrap_lone(tree.top, |tag| tag == "p");
-    (!matches!(nodes.as_slice(), [Value::Text(same)] if same == text))
-        .then(|| nodes.into_iter().collect())
+    (!matches!(nodes.as_slice(), [Markdown::Text(same)] if same == text)).then_some(nodes)
 }
 
 /// A table pads each row to the width of its head, so a few bytes can ask for a great many cells.
@@ -68,35 +107,40 @@ fn most_cells(text: &str) -> usize {
 }
 
 /// The children of a lone element whose tag `is_wrapper`; otherwise the nodes themselves.
-pub(crate) fn unwrap_lone(nodes: Vec<Value>, is_wrapper: impl Fn(&str) -> bool) -> Vec<Value> {
-    match nodes.as_slice() {
-        [lone] if lone.get_str("t").is_some_and(is_wrapper) => {
-            lone.get("c").map_or(&[][..], Value::items).to_vec()
-        }
+pub(crate) fn unwrap_lone(
+    mut nodes: Vec<Markdown>,
+    is_wrapper: impl Fn(&str) -> bool,
+) -> Vec<Markdown> {
+    match nodes.as_mut_slice() {
+        [Markdown::Element(lone)] if is_wrapper(lone.tag) => std::mem::take(&mut lone.children),
         _ => nodes,
     }
 }
 
-/// The words of a tree, with a line for each block.
-pub(crate) fn plain_text(nodes: &Value) -> String {
-    let mut text = String::new();
-    write_plain(nodes.items(), None, &mut text);
-    text.trim_end().into()
+impl Markdown {
+    /// The words of `nodes` without their markup, with a line for each block.
+    pub fn plain_text(nodes: &[Self]) -> String {
+        let mut text = String::new();
+        write_plain(nodes, None, &mut text);
+        text.trim_end().into()
+    }
 }
 
 /// The items of an ordered list are numbered from `start`.
-fn write_plain(nodes: &[Value], start: Option<&Value>, text: &mut String) {
-    for (position, node) in nodes.iter().enumerate() {
-        if let Some(start) = start.and_then(Value::to_number) {
-            text.push_str(&format!("{}. ", start + position as f64));
-        }
-        text.push_str(node.as_str().unwrap_or_default());
-        write_plain(node.get("c").map_or(&[], Value::items), node.get("start"), text);
-        match node.get_str("t") {
-            None | Some("em" | "strong" | "del" | "code" | "a") => {}
-            Some("th" | "td") => text.push('\t'),
-            Some(_) if text.ends_with('\n') => {}
-            Some(_) => text.push('\n'),
+fn write_plain(nodes: &[Markdown], start: Option<u64>, text: &mut String) {
+    for (position, node) in (0..).zip(nodes) {
+        text.extend(start.map(|start| format!("{}. ", start + position)));
+        match node {
+            Markdown::Text(words) => text.push_str(words),
+            Markdown::Element(element) => {
+                write_plain(&element.children, element.start, text);
+                match element.tag {
+                    "em" | "strong" | "del" | "code" | "a" => {}
+                    "th" | "td" => text.push('\t'),
+                    _ if text.ends_with('\n') => {}
+                    _ => text.push('\n'),
+                }
+            }
         }
     }
 }
@@ -127,56 +171,54 @@ fn is_product(text: &str, at: usize) -> bool {
     matches!(around, Some([b'0'..=b'9', b'*', b'0'..=b'9']))
 }
 
-fn element(tag: &str) -> Map {
-    [("t".into(), tag.into())].into_iter().collect()
+fn element(tag: &'static str) -> MarkdownElement {
+    MarkdownElement { tag, ..MarkdownElement::default() }
 }
 
+/// The tag of an element that is left out of the tree, while its children are kept.
+const OMITTED: &str = "";
+
+/// Builds the tree from the parser's events.
 #[derive(Default)]
 struct Tree {
-    top: Vec<Value>,
-    /// Each open element and its children. One with no tag leaves only its children.
-    open: Vec<(Map, Vec<Value>)>,
+    top: Vec<Markdown>,
+    /// The elements that have started and not ended, the innermost last.
+    open: Vec<MarkdownElement>,
     columns: Vec<Alignment>,
     has_text: bool,
 }
 
 impl Tree {
-    fn siblings(&mut self) -> &mut Vec<Value> {
-        self.open.last_mut().map_or(&mut self.top, |(_, children)| children)
+    fn siblings(&mut self) -> &mut Vec<Markdown> {
+        self.open.last_mut().map_or(&mut self.top, |element| &mut element.children)
     }
 
     fn text(&mut self, text: &str) {
         self.has_text |= !text.trim().is_empty();
         match self.siblings().last_mut() {
-            Some(Value::Text(before)) => before.push_str(text),
-            _ => self.siblings().push(text.into()),
+            Some(Markdown::Text(before)) => before.push_str(text),
+            _ => self.siblings().push(Markdown::Text(text.into())),
         }
     }
 
-    fn inside(&self, tag: &str) -> bool {
-        self.open.iter().any(|(element, _)| element.get("t").and_then(Value::as_str) == Some(tag))
-    }
-
     fn start(&mut self, tag: Tag) {
-        let with = |tag: &str, key: &str, value: Value| {
-            let mut element = element(tag);
-            element.insert(key.into(), value);
-            element
-        };
         let element = match tag {
             Tag::Paragraph | Tag::HtmlBlock => element("p"),
-            Tag::Heading { level, .. } => element(&level.to_string()),
+            Tag::Heading { level, .. } => {
+                element(["h1", "h2", "h3", "h4", "h5", "h6"][level as usize - 1])
+            }
             Tag::BlockQuote(_) => element("blockquote"),
             Tag::CodeBlock(_) => element("pre"),
             Tag::List(None) => element("ul"),
-            Tag::List(Some(first)) => with("ol", "start", Value::Number(first.into())),
+            Tag::List(start) => MarkdownElement { start, ..element("ol") },
             Tag::Item => element("li"),
             Tag::Emphasis => element("em"),
             Tag::Strong => element("strong"),
             Tag::Strikethrough => element("del"),
-            Tag::Link { dest_url, .. } => urls::to_open(&dest_url)
-                .map(|url| with("a", "href", url.into()))
-                .unwrap_or_default(),
+            Tag::Link { dest_url, .. } => match urls::to_open(&dest_url) {
+                None => element(OMITTED),
+                href => MarkdownElement { href, ..element("a") },
+            },
             Tag::Table(columns) => {
                 self.columns = columns;
                 element("table")
@@ -184,35 +226,35 @@ impl Tree {
             Tag::TableHead => element("thead"),
             Tag::TableRow => element("tr"),
             Tag::TableCell => {
-                let (cell, column) =
-                    (if self.inside("thead") { "th" } else { "td" }, self.siblings().len());
-                match self.columns.get(column) {
-                    Some(Alignment::Center) => with(cell, "align", "center".into()),
-                    Some(Alignment::Right) => with(cell, "align", "right".into()),
-                    _ => element(cell),
-                }
+                let is_heading = self.open.iter().any(|element| element.tag == "thead");
+                let column = self.siblings().len();
+                let align = match self.columns.get(column) {
+                    Some(Alignment::Center) => Some("center"),
+                    Some(Alignment::Right) => Some("right"),
+                    _ => None,
+                };
+                MarkdownElement { align, ..element(if is_heading { "th" } else { "td" }) }
             }
-            // An image would load by itself, which lets text report to any server.
-            _ => Map::default(),
+            // An image would load without a tap, which would let text report to any server.
+            _ => element(OMITTED),
         };
-        self.open.push((element, Vec::new()));
+        self.open.push(element);
     }
 
     fn end(&mut self) {
-        let Some((mut element, mut children)) = self.open.pop() else { return };
-        let wrapped = |tag: &str, children: Vec<Value>| {
-            Value::map([("t", tag.into()), ("c", children.into_iter().collect())])
+        let Some(mut ended) = self.open.pop() else { return };
+        let count = ended.children.len();
+        // The parser leaves out the head's `tr` and the `tbody`, which HTML needs.
+        let mut wrap_from = |first, tag| {
+            let children = ended.children.split_off(first);
+            ended.children.push(MarkdownElement { children, ..element(tag) }.into());
         };
-        match element.get("t").and_then(Value::as_str) {
-            None => return self.siblings().append(&mut children),
-            Some("thead") => children = vec![wrapped("tr", children)],
-            Some("table") if children.len() > 1 => {
-                let body = children.split_off(1);
-                children.push(wrapped("tbody", body));
-            }
-            Some(_) => {}
+        match (ended.tag, count) {
+            (OMITTED, _) => return self.siblings().append(&mut ended.children),
+            ("thead", _) => wrap_from(0, "tr"),
+            ("table", 2..) => wrap_from(1, "tbody"),
+            _ => {}
         }
-        element.insert("c".into(), children.into_iter().collect());
-        self.siblings().push(Value::Map(element));
+        self.siblings().push(ended.into());
     }
 }

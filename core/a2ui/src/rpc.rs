@@ -26,7 +26,7 @@ impl Engine {
                 Ok(request) => self.start_call(request, Purpose::Agent { call_id }),
                 Err(reason) => self.respond(&call_id, Err((code::INVALID_CALL, reason))),
             },
-            // An answer to nothing that is awaited is late, which is no fault.
+            // The call may have been given up meanwhile, so an unknown id is ignored.
             Rpc::Answer { call_id, result } => {
                 let id = call_id.strip_prefix(CALL_ID_PREFIX).and_then(|id| id.parse().ok());
                 let awaited = |id: &u64| {
@@ -116,7 +116,7 @@ impl Engine {
     pub(crate) fn start_call(&mut self, request: Request, purpose: Purpose) {
         let calls = &mut self.env.calls;
         let runs_here = request.function.module.is_some();
-        let id = calls.start(Open { request, purpose, runner: Runner::AnyPage });
+        let id = calls.start(Open { request, purpose, runner: Runner::AnyView });
         if let Some((&oldest, _)) = calls.open.first().filter(|_| calls.open.len() > limits::CALLS)
         {
             self.finish_call(
@@ -163,16 +163,18 @@ impl Engine {
             Purpose::Agent { call_id } => {
                 self.respond(&call_id, result.map_err(|reason| (code::EXECUTION, reason)))
             }
-            Purpose::Tap { page, id } => {
+            Purpose::Tap { view, id } => {
                 if let Err(reason) = &result {
                     self.report_fault(&request.surface, reason.clone());
                 }
-                self.report_status(page, &id, result.map(drop));
+                self.view(view)
+                    .into_iter()
+                    .for_each(|mut view| view.report(&id, result.clone().map(drop)));
             }
             Purpose::Binding => {
                 self.mark(&Change::Data(request.surface.clone(), request.place()));
                 self.env.calls.remember(request, result.map_or_else(Answer::Failed, Answer::Value));
-                self.retry_taps();
+                self.each_view(|view| view.retry_taps());
             }
         }
     }

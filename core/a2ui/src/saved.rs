@@ -151,7 +151,8 @@ impl Engine {
                 (LocalKey { component, row, prop }, Local { value, replaces, secret: false })
             });
         model.surfaces.entry(id).and_modify(|surface| {
-            // The state of a row that is not there would pass for another row's once saved again.
+            // Drop the state of missing rows. Otherwise the next save would attach it to whichever
+            // row has that index.
             let exists =
                 |row: &Str| Scope::renumbered(row, surface.data.root()).as_ref() == Some(row);
             surface.local = local.filter(|(key, _)| exists(&key.row)).collect();
@@ -160,10 +161,11 @@ impl Engine {
     }
 }
 
-/// A tree that is past a limit can have been on screen, and so opens again. A cycle is damage.
+/// Refuses only cycles, which no release could have saved. A tree that is past a limit may have
+/// been on screen when it was saved, and so must open again.
 fn refuse_cycles(transaction: &Transaction, model: &mut Model) -> Result<(), String> {
     let mut findings = transaction.audit(model, false, None).into_iter();
-    let cycle = findings.find(|(_, finding)| finding.is_cycle());
+    let cycle = findings.find(|(_, finding)| finding.is_cycle);
     cycle.map_or(Ok(()), |(_, finding)| Err(finding.problem.reason))
 }
 

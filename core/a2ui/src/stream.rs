@@ -93,7 +93,7 @@ impl Stream {
                 transaction.touched.iter().filter(|_| accepted).map(|touched| touched.id.clone()),
             );
             self.touched.retain(|id| engine.model.surface(id).is_some());
-            intake.settle(engine, transaction, accepted);
+            intake.commit_or_roll_back(engine, transaction, accepted);
             if self.head.take().is_some() {
                 let owner = Arc::downgrade(&self.owner);
                 engine.retract_drafts(|held| held.ptr_eq(&owner));

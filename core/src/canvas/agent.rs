@@ -24,28 +24,42 @@ mod for_node {
 
     use super::Agent;
     use crate::canvas::Canvas;
-    use crate::canvas::page::Source;
+    use crate::canvas::machine::{Input, Source};
+    use crate::canvas::target::parse_gateway_url;
 
     impl Canvas {
         /// Sends actions to `agent` and asks it for the gateway's URL, until another is set.
         pub(crate) fn set_agent(&self, agent: Option<Arc<dyn Agent>>) {
-            drop(self.shared().change(|machine| std::mem::replace(&mut machine.agent, agent)));
+            drop(
+                self.driver().update(|locked| (std::mem::replace(&mut locked.agent, agent), None)),
+            );
         }
 
         /// Takes `agent` away, unless another has been set since.
         pub(crate) fn remove_agent(&self, agent: &Arc<dyn Agent>) {
-            self.shared().change(|machine| machine.agent.take_if(|set| Arc::ptr_eq(set, agent)));
+            self.driver()
+                .update(|locked| (locked.agent.take_if(|set| Arc::ptr_eq(set, agent)), None));
+        }
+
+        /// Moves a page on screen to the token in the scoped URL that the agent would give now.
+        pub(crate) fn follow_gateway(&self, url: &str) {
+            if let Ok(url) = parse_gateway_url(url) {
+                self.driver().handle(Input::GatewayUrl(url));
+            }
         }
 
         /// Follows [`set_foreground`](Self::set_foreground).
         pub(crate) fn foreground(&self) -> watch::Receiver<bool> {
-            self.shared().foreground.subscribe()
+            self.driver().foreground.subscribe()
         }
 
         /// Whether the view holds a page of the gateway, which a new token would cut off.
         pub(crate) fn shows_gateway_page(&self) -> bool {
-            self.shared().read(|machine| {
-                machine.page().is_some_and(|page| matches!(page.source, Source::Gateway { .. }))
+            self.driver().read(|locked| {
+                locked
+                    .machine
+                    .page()
+                    .is_some_and(|page| matches!(page.source, Source::Gateway { .. }))
             })
         }
     }

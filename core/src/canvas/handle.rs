@@ -3,87 +3,63 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::invoke::{Command, presentation};
-use super::machine::{Machine, Shared};
-use super::queue::{Order, Turn};
+use tokio::sync::watch;
+
+use super::attachment::Attachment;
+use super::command::{Command, Reply};
+use super::config::CanvasConfig;
+use super::driver::Driver;
+use super::error::CanvasError;
+use super::listener::{self, CanvasListener};
+use super::machine::Input;
+use super::pending::Pending;
+use super::snapshot::{Snapshot, SnapshotOptions};
 use super::target::{Target, parse_gateway_url};
-use super::{
-    Attachment, CanvasError, CanvasListener, CanvasState, Pending, Placement, Snapshot,
-    SnapshotOptions, WebView,
-};
-use crate::a2ui::{Mode, Report};
+use super::view::{Placement, WebView};
+use crate::a2ui::Report;
+use crate::events::{CanvasState, Events};
 use crate::server::Host;
+use crate::surfaces::Surfaces;
 
-/// How a canvas behaves.
-#[derive(Clone, Copy, Debug)]
-pub struct CanvasConfig {
-    /// Report the content's height, for a canvas that stands in a chat. Off by default.
-    pub inline: bool,
-    /// Load a PDF itself instead of its wrapper page, as both phones need. Off by default.
-    pub native_pdf: bool,
-    /// Leave each action's status to [`Canvas::report_action`]. Off by default.
-    pub manual_action_status: bool,
-    /// Whether documents and files of this host may reach other hosts. On by default.
-    pub outside_network: bool,
-    /// How strictly pushes are checked.
-    pub mode: Mode,
-}
-
-impl Default for CanvasConfig {
-    fn default() -> Self {
-        Self {
-            inline: false,
-            native_pdf: false,
-            manual_action_status: false,
-            outside_network: true,
-            mode: Mode::default(),
-        }
-    }
-}
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// One place on screen where an agent draws.
 ///
 /// Commands run in the order of their calls, each within its `timeout` (30 seconds if `None`).
-/// Clones are the same canvas, which shuts down when the last is dropped. The canvases of one
-/// [`Host`] share its surfaces and documents.
+/// Clones are the same canvas, which shuts down when the last is dropped, or with its [`Host`].
 #[derive(Clone)]
 pub struct Canvas(Arc<Owner>);
 
-/// Tasks also hold the shared state, and must not keep a dropped canvas running.
-struct Owner(Arc<Shared>);
+/// Tasks hold the driver too, and must not keep a dropped canvas running.
+struct Owner(Arc<Driver>);
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        self.0.shutdown();
+        self.0.shut_down();
     }
 }
 
 impl Canvas {
-    /// A canvas that is enabled, in the foreground, and waiting for a view.
+    /// A canvas for the host's own surfaces, whose [events](Self::events) go to `listener`.
     pub fn new(host: &Host, config: CanvasConfig, listener: Arc<dyn CanvasListener>) -> Self {
-        let shared = Shared::new(host.clone(), config, listener);
-        shared.set_foreground(true);
-        let (canvas, mut modal) = (Arc::downgrade(&shared), host.surfaces().modal_open());
-        modal.mark_changed();
-        let watch = host.runtime().spawn(async move {
-            while modal.changed().await.is_ok()
-                && let Some(shared) = canvas.upgrade()
-            {
-                let open = *modal.borrow_and_update();
-                shared.update(|machine| machine.modal_open = open);
-            }
-        });
-        shared.change(|machine| machine.modal_watch = Some(watch.abort_handle()));
-        Self(Arc::new(Owner(shared)))
+        let canvas = Self::open(host, host.surfaces(), config);
+        listener::listen(canvas.events(), listener, config.manual_action_status);
+        canvas
     }
 
-    pub(super) fn shared(&self) -> &Arc<Shared> {
+    /// A canvas for `surfaces`, whose [events](Self::events) the app pulls. It is enabled, in the
+    /// foreground, and waiting for a view.
+    pub fn open(host: &Host, surfaces: &Arc<Surfaces>, config: CanvasConfig) -> Self {
+        Self(Arc::new(Owner(Driver::start(host, surfaces, config))))
+    }
+
+    pub(super) fn driver(&self) -> &Arc<Driver> {
         &self.0.0
     }
 
     /// The host that serves this canvas.
     pub fn host(&self) -> &Host {
-        &self.shared().host
+        &self.driver().host
     }
 
     /// The host's runtime.
@@ -91,16 +67,31 @@ impl Canvas {
         self.host().runtime()
     }
 
+    /// The surfaces that its pushes go to.
+    pub fn surfaces(&self) -> &Arc<Surfaces> {
+        &self.driver().surfaces
+    }
+
+    /// The queue of its actions, links, problems and states. It ends when the canvas shuts down.
+    pub fn events(&self) -> &Events {
+        &self.driver().events
+    }
+
     /// Gives the canvas a blank web view, in place of any other. What was on screen comes back.
     ///
     /// Effects can reach `view` before this returns.
     pub fn attach(&self, view: Arc<dyn WebView>) -> Attachment {
-        Attachment::new(self.shared(), view)
+        Attachment::new(self.driver(), view)
     }
 
     /// The state now.
     pub fn state(&self) -> CanvasState {
-        self.shared().read(Machine::state)
+        self.driver().read(|locked| locked.machine.state())
+    }
+
+    /// Follows the state, for any number of readers. One that is soon over may be skipped.
+    pub fn states(&self) -> watch::Receiver<CanvasState> {
+        self.driver().states.subscribe()
     }
 
     /// Says whether the canvas's screen is in the foreground.
@@ -108,75 +99,55 @@ impl Canvas {
     /// The host closes its ports when all its canvases are in the background, and opens them again
     /// when one comes back. A page is reloaded only if it has to be.
     pub fn set_foreground(&self, foreground: bool) {
-        self.shared().set_foreground(foreground);
+        self.driver().set_foreground(foreground);
     }
 
     /// Turns the canvas on or off. Turning it off hides and unloads its page.
     pub fn set_enabled(&self, enabled: bool) {
-        self.shared().update(|machine| {
-            machine.enabled = enabled;
-            if !enabled {
-                self.shared().unload(machine);
-            }
-        });
+        self.driver().handle(Input::SetEnabled(enabled));
     }
 
     /// Sets the gateway's scoped canvas URL, for an app that has its own connection.
     /// Call it after each hello and each refresh; a page on screen moves to the new token.
     pub fn set_gateway_url(&self, url: Option<&str>) -> Result<(), CanvasError> {
         let url = url.map(parse_gateway_url).transpose()?;
-        self.shared().change(|machine| machine.gateway_url.clone_from(&url));
-        url.inspect(|url| self.shared().follow_gateway(url));
-        Ok(())
-    }
-
-    /// Moves a page on screen to the token in the scoped URL that the agent would give now.
-    #[cfg(feature = "gateway")]
-    pub(crate) fn follow_gateway(&self, url: &str) {
-        if let Ok(url) = parse_gateway_url(url) {
-            self.shared().follow_gateway(&url);
-        }
+        self.driver().update(|locked| {
+            locked.gateway_url.clone_from(&url);
+            (Ok(()), url.map(Input::GatewayUrl))
+        })
     }
 
     /// Shows `url` now, or as soon as the canvas can. This is the app's way to fill a canvas that
-    /// has no view yet. A failed load is told to the listener.
+    /// has no view yet. A failed load becomes a problem among its events.
     pub fn set_target(&self, url: &str) -> Result<(), CanvasError> {
         let target = Target::parse(url)?;
-        if self.host().is_shut_down() {
-            return Err(CanvasError::shut_down());
-        }
-        self.shared().update(|machine| {
-            if machine.shut_down || !machine.enabled {
-                return machine.check_available();
+        self.driver().update(|locked| match &locked.machine {
+            machine if machine.is_shut_down() || machine.state() == CanvasState::Disabled => {
+                (machine.check_available(), None)
             }
-            if machine.target != target || machine.failure.is_some() {
-                machine.forget_page();
-                machine.failure = None;
-                machine.crashes.clear();
-                machine.target = target;
-            }
-            machine.presented = true;
-            Ok(())
-        })?;
-        self.shared().restore();
-        Ok(())
+            _ => (Ok(()), Some(Input::SetTarget(target))),
+        })
     }
 
     /// Tells the page how its action fared; see [`CanvasConfig::manual_action_status`].
     pub fn report_action(&self, id: &str, outcome: Result<(), String>) {
-        self.shared().report_action(id, outcome);
+        self.events().report(id, outcome);
     }
 
-    /// Closes the modal on screen, and returns whether there was one.
+    /// Closes the modal on screen, and returns whether there was one. It never waits for a push.
     pub fn close_modal(&self) -> bool {
-        self.shared().read(Machine::shows_a2ui)
-            && self.host().surfaces().update(|engine| engine.close_modal())
+        let is_open = self.surfaces().summary().has_open_modal
+            && self.driver().read(|locked| locked.machine.shows_a2ui());
+        if is_open {
+            self.surfaces().defer(|state| _ = state.engine.close_modal());
+        }
+        is_open
     }
 
-    /// Fails the waiting commands, closes the canvas's port, and lets go of the view, the listener
-    /// and the agent. The host keeps running.
+    /// Fails the waiting commands, closes the canvas's port, ends its events, and lets go of the
+    /// view, the listener and the agent. The host keeps running.
     pub fn shutdown(&self) {
-        self.shared().shutdown();
+        self.driver().shut_down();
     }
 
     /// Runs one of [`COMMANDS`](super::COMMANDS) as `node.invoke` delivers it, and gives the JSON
@@ -187,10 +158,7 @@ impl Canvas {
         params_json: Option<&str>,
         timeout: Option<Duration>,
     ) -> Pending<String> {
-        match Command::parse(command, params_json) {
-            Ok(command) => self.shared().submit(command.order(), timeout, |turn| command.run(turn)),
-            Err(refusal) => Pending::refused(refusal),
-        }
+        self.run(Command::parse(command, params_json), timeout, |reply| Some(reply.into_payload()))
     }
 
     /// Shows the canvas with `url`, or with what it held before, and waits for the page to load.
@@ -200,36 +168,26 @@ impl Canvas {
         placement: Option<Placement>,
         timeout: Option<Duration>,
     ) -> Pending<()> {
-        match presentation(url, placement) {
-            Ok((target, placement)) => {
-                let present = move |turn: Arc<Turn>| turn.present(target, Some(placement));
-                self.shared().submit(Order::AfterPaint, timeout, present)
-            }
-            Err(refusal) => Pending::refused(refusal),
-        }
+        self.run(Command::present(url, placement), timeout, |_| Some(()))
     }
 
     /// Takes the canvas off the screen. Its page stays loaded.
     pub fn hide(&self, timeout: Option<Duration>) -> Pending<()> {
-        self.shared().submit(Order::AfterPaint, timeout, Turn::hide)
+        self.run(Ok(Command::Hide), timeout, |_| Some(()))
     }
 
     /// Shows `url` where the canvas is, and waits for it to load. `""` and `/` are the A2UI page.
     pub fn navigate(&self, url: &str, timeout: Option<Duration>) -> Pending<()> {
-        match Target::parse(url) {
-            Ok(target) => {
-                let navigate = |turn: Arc<Turn>| turn.present(Some(target), None);
-                self.shared().submit(Order::AfterPaint, timeout, navigate)
-            }
-            Err(refusal) => Pending::refused(refusal),
-        }
+        self.run(Target::parse(url).map(Command::Navigate), timeout, |_| Some(()))
     }
 
     /// Runs a script in the page and awaits its value: a string as it is, `undefined` as `""`, and
     /// anything else as JSON.
     pub fn eval(&self, script: &str, timeout: Option<Duration>) -> Pending<String> {
-        let script = script.to_owned();
-        self.shared().submit(Order::AfterPaint, timeout, |turn| turn.eval(script))
+        self.run(Command::eval(script.to_owned()), timeout, |reply| match reply {
+            Reply::Value(value) => Some(value),
+            _ => None,
+        })
     }
 
     /// Takes a picture of the canvas once it has painted.
@@ -238,17 +196,32 @@ impl Canvas {
         options: SnapshotOptions,
         timeout: Option<Duration>,
     ) -> Pending<Snapshot> {
-        self.shared().submit(Order::AfterPaint, timeout, move |turn| turn.snapshot(options))
+        self.run(Ok(Command::Snapshot(options)), timeout, |reply| match reply {
+            Reply::Picture(snapshot) => Some(snapshot),
+            _ => None,
+        })
     }
 
     /// Applies A2UI messages in any framing, shows them, and waits until they are painted.
     pub fn push(&self, text: &str, timeout: Option<Duration>) -> Pending<Report> {
-        let text = text.to_owned();
-        self.shared().submit(Order::BesidePaint, timeout, |turn| turn.push(text))
+        self.run(Ok(Command::Push(text.to_owned())), timeout, |reply| match reply {
+            Reply::Pushed(report) => Some(report),
+            _ => None,
+        })
     }
 
     /// Removes every surface.
     pub fn reset(&self, timeout: Option<Duration>) -> Pending<()> {
-        self.shared().submit(Order::AfterPaint, timeout, Turn::reset)
+        self.run(Ok(Command::Reset), timeout, |_| Some(()))
+    }
+
+    fn run<T>(
+        &self,
+        command: Result<Command, CanvasError>,
+        timeout: Option<Duration>,
+        value_of: fn(Reply) -> Option<T>,
+    ) -> Pending<T> {
+        let submit = |command| self.driver().submit(command, timeout.unwrap_or(DEFAULT_TIMEOUT));
+        Pending { queued: command.map(submit), driver: Arc::downgrade(self.driver()), value_of }
     }
 }

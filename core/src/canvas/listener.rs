@@ -1,23 +1,11 @@
-//! What the app hears from a canvas.
+//! Callbacks in place of reading a canvas's events.
+
+use std::sync::Arc;
 
 use crate::Action;
+use crate::events::{CanvasState, Event, Events};
 
-/// Whether a canvas can take commands, and whether it is on screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CanvasState {
-    /// No web view is attached. Commands fail.
-    Detached,
-    /// Ready, and not on screen.
-    Hidden,
-    /// On screen.
-    Visible,
-    /// The app is in the background. Commands fail.
-    Background,
-    /// The user has turned the canvas off. Commands fail.
-    Disabled,
-}
-
-/// The app's ear on a canvas.
+/// Receives a canvas's events, by [reading](Events::read_with) its queue.
 ///
 /// Calls come in order on a background thread, with no lock held. They may block or call back in.
 pub trait CanvasListener: Send + Sync + 'static {
@@ -37,4 +25,22 @@ pub trait CanvasListener: Send + Sync + 'static {
 
     /// Something went wrong outside any command, such as a dropped action or a crashed page.
     fn on_problem(&self, _reason: &str) {}
+}
+
+/// With `manual_status`, an action that the listener accepts gets its status from a later report.
+pub(super) fn listen(events: &Events, listener: Arc<dyn CanvasListener>, manual_status: bool) {
+    // Closing the queue drops its reader, which ends this cycle.
+    let queue = events.clone();
+    events.read_with(move |event| match event {
+        Event::Action { action, delivery } if manual_status => {
+            queue.defer(&action.id, delivery);
+            if let Err(reason) = listener.on_action(&action) {
+                queue.report(&action.id, Err(reason));
+            }
+        }
+        Event::Action { action, delivery } => delivery.report(listener.on_action(&action)),
+        Event::Link(url) => listener.on_open_url(&url),
+        Event::State(state) => listener.on_state(state),
+        problem => listener.on_problem(&problem.to_string()),
+    });
 }

@@ -2,22 +2,21 @@
 //!
 //! Start with [`Canvas`]. A shell implements [`WebView`], performs each [`Effect`], and reports
 //! each [`ViewEvent`] to its [`Attachment`].
+//!
+//! Inside, `machine` makes the decisions, with no I/O and no clock, and `driver` does the work that
+//! it asks for.
 
-mod actions;
 mod agent;
 mod agent_message;
 mod attachment;
-mod commands;
+mod command;
+mod config;
+mod driver;
 mod error;
 mod handle;
-mod invoke;
 mod listener;
-mod loading;
 mod machine;
-mod page;
-mod queue;
-mod rebase;
-mod recovery;
+mod pending;
 mod resolve;
 mod script;
 mod snapshot;
@@ -27,13 +26,17 @@ mod tests;
 pub mod tool;
 mod view;
 
+#[cfg(any(test, feature = "gateway"))]
 pub(crate) use agent::Agent;
 pub use agent_message::agent_message;
 pub use attachment::Attachment;
+pub use command::COMMANDS;
+pub use config::CanvasConfig;
 pub use error::{CanvasError, ErrorCode};
-pub use handle::{Canvas, CanvasConfig};
-pub use invoke::COMMANDS;
-pub use listener::{CanvasListener, CanvasState};
-pub use queue::Pending;
+pub use handle::Canvas;
+pub use listener::CanvasListener;
+pub use pending::Pending;
 pub use snapshot::{Snapshot, SnapshotOptions};
-pub use view::{Effect, ImageFormat, MESSAGE_HANDLER, Placement, ViewEvent, WebView};
+pub use view::{Effect, Frame, ImageFormat, MESSAGE_HANDLER, Placement, ViewEvent, WebView};
+
+pub use crate::events::CanvasState;

@@ -1,12 +1,6 @@
-//! Pictures of the canvas, taken after it has painted and kept within a byte budget.
+//! Pictures of the canvas, and how one is made to fit a budget of bytes.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use super::commands::STILL_LOADING;
-use super::page::Source;
-use super::queue::Turn;
-use super::{CanvasError, Effect, ErrorCode, ImageFormat, ViewEvent, script};
+use super::view::ImageFormat;
 
 /// As base64 this stays under the 5 MB that model APIs accept for an image.
 const DEFAULT_MAX_BYTES: u32 = 3_500_000;
@@ -17,8 +11,6 @@ const DEFAULT_QUALITY: f64 = 0.82;
 const THRIFTY_QUALITY: f64 = 0.6;
 const SMALLEST_WIDTH: u32 = 32;
 const MAX_CAPTURES: usize = 6;
-/// A page with scripts turned off never confirms that it has painted.
-const PAINT_PATIENCE: Duration = Duration::from_secs(3);
 
 /// What picture to take. Each `None` is the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,66 +36,45 @@ pub struct Snapshot {
     pub width: u32,
 }
 
-impl Turn {
-    pub async fn snapshot(
-        self: Arc<Self>,
-        options: SnapshotOptions,
-    ) -> Result<Snapshot, CanvasError> {
-        if !self.shared.read(|machine| machine.presented) {
-            return Err(failed("the canvas is hidden; present it first"));
-        }
-        self.doing(STILL_LOADING);
-        let page = self.shared.loaded().await?;
-        self.doing("the page has still not painted");
-        let revision = self.shared.host.surfaces().read(|engine| engine.revision());
-        if page.is_a2ui() && page.source != (Source::A2ui { revision }) {
-            self.shared.surfaces_painted().await?;
-        }
-        if !page.pdf {
-            _ = tokio::time::timeout(PAINT_PATIENCE, self.evaluate(script::PAINTED)).await;
-        }
-        self.doing("the picture is still being taken");
-        self.capture_within_budget(options).await
-    }
-
-    async fn capture_within_budget(
-        &self,
-        options: SnapshotOptions,
-    ) -> Result<Snapshot, CanvasError> {
-        let format = options.format.unwrap_or_default();
-        let default_width = if format == ImageFormat::Png { 900 } else { 1600 };
-        let mut max_width = options.max_width.filter(|width| *width > 0).unwrap_or(default_width);
-        let quality = options.quality.filter(|quality| !quality.is_nan());
-        let mut quality = quality.unwrap_or(DEFAULT_QUALITY).clamp(0.1, 1.0);
-        let budget = options.max_bytes.filter(|bytes| *bytes > 0).unwrap_or(DEFAULT_MAX_BYTES);
-        let budget = budget.min(LARGEST_MAX_BYTES);
-
-        for _ in 0..MAX_CAPTURES {
-            let effect = |request| Effect::Capture { request, format, max_width, quality };
-            let (image, width) = match self.request(effect).await {
-                Some(ViewEvent::Captured { image, width, .. }) if !image.is_empty() => {
-                    (image, width)
-                }
-                Some(ViewEvent::CaptureFailed { reason, .. }) => return Err(failed(reason)),
-                Some(_) => return Err(failed("the web view returned no picture")),
-                None => return Err(failed("the page went away before its picture was taken")),
-            };
-            let room = f64::from(budget) / image.len() as f64;
-            if room >= 1.0 {
-                return Ok(Snapshot { format, image, width });
-            } else if format == ImageFormat::Jpeg && quality > THRIFTY_QUALITY {
-                quality = THRIFTY_QUALITY;
-            } else if width > SMALLEST_WIDTH {
-                // Bytes go roughly with the area; aim a little under.
-                max_width = SMALLEST_WIDTH.max((f64::from(width) * room.sqrt() * 0.9) as u32);
-            } else {
-                break;
-            }
-        }
-        Err(failed(format!("no picture fits in {budget} bytes; raise maxBytes")))
-    }
+/// One attempt at a picture.
+#[derive(Clone, Copy)]
+pub(super) struct Capture {
+    pub format: ImageFormat,
+    pub max_width: u32,
+    pub quality: f64,
+    pub max_bytes: u32,
+    attempt: usize,
 }
 
-fn failed(reason: impl AsRef<str>) -> CanvasError {
-    CanvasError::new(ErrorCode::SnapshotFailed, reason)
+impl Capture {
+    pub fn new(options: SnapshotOptions) -> Self {
+        let format = options.format.unwrap_or_default();
+        let default_width = if format == ImageFormat::Png { 900 } else { 1600 };
+        let quality = options.quality.filter(|quality| !quality.is_nan());
+        let max_bytes = options.max_bytes.filter(|bytes| *bytes > 0);
+        Self {
+            format,
+            max_width: options.max_width.filter(|width| *width > 0).unwrap_or(default_width),
+            quality: quality.unwrap_or(DEFAULT_QUALITY).clamp(0.1, 1.0),
+            max_bytes: max_bytes.unwrap_or(DEFAULT_MAX_BYTES).min(LARGEST_MAX_BYTES),
+            attempt: 1,
+        }
+    }
+
+    /// The snapshot, if `image` fits. Otherwise the next attempt, if there is any point in one.
+    pub fn judge(self, image: Vec<u8>, width: u32) -> Result<Snapshot, Option<Self>> {
+        let room = f64::from(self.max_bytes) / image.len() as f64;
+        let next = Self { attempt: self.attempt + 1, ..self };
+        if room >= 1.0 {
+            Ok(Snapshot { format: self.format, image, width })
+        } else if self.attempt == MAX_CAPTURES {
+            Err(None)
+        } else if self.format == ImageFormat::Jpeg && self.quality > THRIFTY_QUALITY {
+            Err(Some(Self { quality: THRIFTY_QUALITY, ..next }))
+        } else {
+            // Bytes go roughly with the area, so this width aims a little under the budget.
+            let max_width = SMALLEST_WIDTH.max((f64::from(width) * room.sqrt() * 0.9) as u32);
+            Err((width > SMALLEST_WIDTH).then_some(Self { max_width, ..next }))
+        }
+    }
 }

@@ -43,6 +43,12 @@ pub enum Effect {
         start_script: Option<String>,
         /// Whether the URL is a PDF, for the platform's own viewer.
         pdf: bool,
+        /// Whether the host or the port differs from that of this view's last load. A shell that
+        /// has a store of cookies and storage for each view must then start an empty one, because
+        /// cookies ignore ports.
+        new_site: bool,
+        /// For a shell whose local pages all share one cookie jar, whether to empty it first.
+        clear_shared_cookies: bool,
     },
     /// Evaluate a script in the main frame as it is, and answer [`ViewEvent::ScriptResult`].
     RunScript {
@@ -132,6 +138,8 @@ pub enum ViewEvent {
         /// Why not.
         reason: String,
     },
+    /// A dialog that [`allow_dialog`](super::Attachment::allow_dialog) allowed has been closed.
+    DialogClosed,
     /// The web process has died, and the shell has a working, blank web view again.
     ProcessGone {
         /// False if the shell knows that the system only reclaimed its memory.
@@ -166,6 +174,35 @@ pub struct Placement {
     pub width: Option<f64>,
     /// The height.
     pub height: Option<f64>,
+}
+
+/// A rectangle in points, measured from the top left corner of a view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    /// The left edge.
+    pub x: f64,
+    /// The top edge.
+    pub y: f64,
+    /// The width.
+    pub width: f64,
+    /// The height.
+    pub height: f64,
+}
+
+impl Placement {
+    /// Where the canvas goes in a view of this size. It is shrunk and then moved to lie inside the
+    /// view, and reaches to the far edge where it has no size of its own.
+    pub fn frame_within(self, view_width: f64, view_height: f64) -> Frame {
+        let span = |start: Option<f64>, length: Option<f64>, room: f64| {
+            let (start, room) = (start.unwrap_or(0.0).max(0.0), room.max(0.0));
+            let wanted = length.unwrap_or(room - start);
+            let length = if wanted > 0.0 { wanted.min(room) } else { room };
+            (start.min(room - length), length)
+        };
+        let (x, width) = span(self.x, self.width, view_width);
+        let (y, height) = span(self.y, self.height, view_height);
+        Frame { x, y, width, height }
+    }
 }
 
 /// How a picture is encoded.

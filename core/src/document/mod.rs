@@ -19,9 +19,9 @@ use std::path::Path;
 pub use embed::{Block, Embeds, Preview, embed_blocks, extract_embeds};
 pub use input::{Entrypoint, NewAsset, NewDocument};
 pub use manifest::{Asset, Kind, Manifest, Surface};
-pub(crate) use open::open_beneath;
 #[doc(hidden)]
 pub use open::open_source;
+pub(crate) use open::{open_beneath, open_if_inside};
 pub use paths::entry_url;
 pub(crate) use paths::{CANVAS_DIRECTORY, DOCUMENTS_DIRECTORY, INDEX_FILE};
 pub use store::{Damaged, Listing, Store, StoreConfig};

@@ -30,13 +30,20 @@ pub(crate) fn open_beneath(root: &Path, names: &[impl AsRef<OsStr>]) -> io::Resu
 /// A relative path starts at the first root. A symbolic link counts as the file that it leads to.
 /// Below a root, a name that starts with a dot is refused, since `.env` and its like hold secrets.
 pub fn open_source(roots: &[PathBuf], path: &str) -> Result<File, Error> {
-    let outside = || Error::invalid(format!("{path:?} is outside allowed roots"));
-    let wanted = roots.first().ok_or_else(outside)?.join(path);
+    open_if_inside(roots, path)?
+        .ok_or_else(|| Error::invalid(format!("{path:?} is outside allowed roots")))
+}
+
+/// Like [`open_source`], but gives `None` for a path that is outside the roots.
+pub(crate) fn open_if_inside(roots: &[PathBuf], path: &str) -> Result<Option<File>, Error> {
+    let Some(wanted) = roots.first().map(|root| root.join(path)) else { return Ok(None) };
     // The deepest part that exists decides, so that an error tells nothing about outside files.
     let resolved = wanted.ancestors().find_map(|part| Some((part, part.canonicalize().ok()?)));
-    let (existing, real) = resolved.ok_or_else(outside)?;
+    let Some((existing, real)) = resolved else { return Ok(None) };
     let real_roots = roots.iter().filter_map(|root| root.canonicalize().ok());
-    let root = real_roots.filter(|root| real.starts_with(root)).max().ok_or_else(outside)?;
+    let Some(root) = real_roots.filter(|root| real.starts_with(root)).max() else {
+        return Ok(None);
+    };
     // A link into a hidden folder, as pnpm makes, is the owner's choice and not the agent's.
     if real.strip_prefix(&root).is_ok_and(is_hidden) && is_hidden(Path::new(path)) {
         return Err(Error::invalid(format!("{path:?} is hidden, and hidden files are not read")));
@@ -50,7 +57,7 @@ pub fn open_source(roots: &[PathBuf], path: &str) -> Result<File, Error> {
     if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
         return Err(Error::invalid(format!("{path:?} is not a regular file")));
     }
-    Ok(file)
+    Ok(Some(file))
 }
 
 fn is_hidden(path: &Path) -> bool {

@@ -1,4 +1,4 @@
-//! Serving connections, within limits that keep strangers from starving the page.
+//! Serving connections, within limits that keep other apps from starving the page.
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -12,7 +12,6 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, StatusCode};
 use hyper_util::rt::TokioIo;
-use rustix::process::{Resource, getrlimit};
 use tokio::net::TcpStream;
 
 use super::response::{self, Response};
@@ -21,46 +20,40 @@ use super::site::Site;
 use super::tasks::Membership;
 use crate::capability::Token;
 
-/// The most connections with a token, sockets included, that any site serves at once.
-pub(super) const MAX_CONNECTIONS: usize = 256;
 /// How long a new connection has to show a token.
 pub(super) const HEADER_TIME: Duration = Duration::from_secs(10);
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 
-/// How many descriptors one kind of use may take: a quarter of the process's, which is 64 on iOS.
-pub(super) fn descriptor_share() -> usize {
-    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    (limit / 4).min(MAX_CONNECTIONS as u64) as usize
-}
-
-/// A connection is a stranger until one of its requests passes the gate.
+/// A connection counts as unauthenticated until one of its requests passes the gate.
 struct Connection {
     id: u64,
     site: Arc<Site>,
     address: SocketAddr,
     /// Whether the port that it came in on is still open.
     port_open: Arc<AtomicBool>,
+    /// When it is closed, unless it has shown a token.
+    deadline: Duration,
     trusted: AtomicBool,
 }
 
-/// Starts to serve `stream`. If too many strangers are waiting, the oldest makes room, so a
-/// newcomer is always heard.
+/// Starts to serve `stream`. If there are too many unauthenticated connections, the oldest is
+/// closed, so that a new one always gets the chance to show its token.
 pub(super) fn serve(
     site: &Arc<Site>,
     address: SocketAddr,
     port_open: Arc<AtomicBool>,
     stream: TcpStream,
 ) {
-    let strangers = &site.shared.strangers;
-    if strangers.len() >= site.shared.max_connections {
-        strangers.stop_oldest();
+    let unauthenticated = &site.services.unauthenticated;
+    if unauthenticated.len() >= site.services.max_connections {
+        unauthenticated.stop_oldest();
     }
-    let membership = Membership::new(vec![strangers.clone(), site.tasks.clone()]);
-    let trusted = AtomicBool::new(false);
+    let membership = Membership::new(vec![unauthenticated.clone(), site.tasks.clone()]);
+    let (deadline, trusted) = (site.services.clock.elapsed() + HEADER_TIME, AtomicBool::new(false));
     let connection =
-        Connection { id: membership.id, site: site.clone(), address, port_open, trusted };
+        Connection { id: membership.id, site: site.clone(), address, port_open, deadline, trusted };
     let task = async move { connection.run(stream).await };
-    strangers.spawn(membership, None, &site.shared.runtime, task);
+    unauthenticated.spawn(membership, None, &site.services.runtime, task);
 }
 
 impl Connection {
@@ -73,7 +66,11 @@ impl Connection {
             .with_upgrades();
         let mut http = std::pin::pin!(http);
         // A trusted connection has no timer, so an open page never wakes the device.
-        let timed_out = tokio::time::timeout(HEADER_TIME, &mut http).await.is_err();
+        let timed_out = tokio::select! {
+            biased;
+            () = self.site.services.clock.sleep_until(self.deadline) => true,
+            _ = &mut http => false,
+        };
         if timed_out && self.trusted.load(Ordering::Relaxed) {
             let _ = http.await;
         }
@@ -101,7 +98,7 @@ impl Connection {
         if let Some(refusal) = self.site.refuse_if_full() {
             return Some(refusal);
         }
-        self.site.shared.strangers.move_to(&self.site.tasks, self.id, token);
+        self.site.services.unauthenticated.move_to(&self.site.tasks, self.id, token);
         self.trusted.store(true, Ordering::Relaxed);
         None
     }

@@ -97,7 +97,7 @@ pub(super) fn admit<'a>(
     let referrer = url.token.is_none().then(|| own_referrer(headers, authority)).flatten();
     let token = referrer.as_ref().unwrap_or(&url).token.as_deref().and_then(Token::parse);
     let token = token.ok_or(Refusal::Token)?;
-    let granted = site.shared.tokens.scope_of(&token).ok_or(Refusal::Token)?;
+    let granted = site.services.tokens.scope_of(&token).ok_or(Refusal::Token)?;
 
     let (route, needed) = match &referrer {
         Some(page) => (rescope(&url, page, &token, &granted), None),

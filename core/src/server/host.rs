@@ -9,18 +9,20 @@ use std::time::Duration;
 use tokio::runtime::{self, Handle};
 use tokio::sync::oneshot;
 
-use super::connections::descriptor_share;
-use super::events::Reporter;
-use super::files::{Cache, Folders};
+use super::disk::{Cache, Folders};
+use super::error::Error;
 use super::reload::Reloads;
-use super::showing::Endpoint;
-use super::site::Site;
-use super::tasks::Tasks;
-use super::{Error, HostEvent, Mount, ShowOptions, Showing, SiteOptions, Surfaces};
+use super::services::Services;
+use super::showing::{Endpoint, ShowOptions, Showing};
+use super::site::{Site, SiteOptions};
+use super::tasks::{Tasks, descriptor_share};
 use crate::capability::{Scope, ScopedUrl, Tokens};
 use crate::clock::{Clock, SystemClock};
 use crate::document::{self, Manifest, Store, StoreConfig};
+use crate::events::{Event, Events, HostEvent, Sink};
 use crate::lock;
+use crate::presence::Presence;
+use crate::surfaces::Surfaces;
 
 /// How long shutdown waits for blocking work that was started on the runtime.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(2);
@@ -34,13 +36,14 @@ pub struct HostConfig {
     pub canvas_root: Option<PathBuf>,
     /// What the document store may read, and how much it keeps.
     pub store: StoreConfig,
-    /// Whether a page reloads when its files change. On by default.
+    /// Whether a page reloads when its files change. On by default, and always off in a build
+    /// without the `live-reload` feature.
     pub live_reload: bool,
     /// How long files must be quiet before a reload, 75 ms by default.
     pub reload_debounce: Duration,
-    /// The source of time for tokens, rates and timestamps.
+    /// The source of time for tokens, rates, timestamps and timeouts.
     pub clock: Arc<dyn Clock>,
-    /// Hears of trouble that no call could return. It runs on a thread of its own.
+    /// Reads the host's [events](Host::events). It runs on a thread of its own.
     pub on_event: Option<Arc<dyn Fn(HostEvent) + Send + Sync>>,
 }
 
@@ -58,23 +61,6 @@ impl Default for HostConfig {
     }
 }
 
-/// What all of a host's sites have in common.
-pub(super) struct Shared {
-    pub runtime: Handle,
-    pub clock: Arc<dyn Clock>,
-    pub tokens: Arc<Tokens>,
-    pub surfaces: Arc<Surfaces>,
-    /// Connections that have shown no token yet, on any port.
-    pub strangers: Tasks,
-    /// The most strangers in all, and the most connections with a token for each site.
-    pub max_connections: usize,
-    pub report: Reporter,
-    pub folders: Folders,
-    pub cache: Cache,
-    /// `None` with live reload off.
-    pub reloads: Option<Arc<Reloads>>,
-}
-
 /// A canvas host. Clones share it, and it shuts down when the last is dropped.
 ///
 /// Every method may be called from any thread, a listener's included.
@@ -82,11 +68,11 @@ pub(super) struct Shared {
 pub struct Host(Arc<Inner>);
 
 struct Inner {
-    shared: Arc<Shared>,
+    services: Arc<Services>,
     documents: Option<Store>,
     /// `None` once shut down.
     running: Mutex<Option<Running>>,
-    foreground_canvases: Mutex<usize>,
+    presence: Presence,
 }
 
 struct Running {
@@ -105,7 +91,7 @@ impl Running {
 impl Host {
     /// Starts the host's thread. No port opens until something is shown.
     pub fn start(config: HostConfig) -> Result<Self, Error> {
-        let folders = Folders::new(&config)?;
+        let folders = Folders::new(config.state_dir.as_deref(), config.canvas_root.as_deref())?;
         let mut builder = runtime::Builder::new_current_thread();
         let runtime =
             builder.enable_all().thread_name("easel-work").build().map_err(Error::Start)?;
@@ -117,54 +103,67 @@ impl Host {
         });
         let running =
             Running { endpoints: Vec::new(), stop, thread: thread.map_err(Error::Start)? };
-        let report = Reporter::new(config.on_event);
+        let events = Events::new(config.clock.clone());
+        if let Some(on_event) = config.on_event {
+            events.read_with(move |event| {
+                if let Event::Host(event) = event {
+                    on_event(event);
+                }
+            });
+        }
         let reloads = config
             .live_reload
-            .then(|| Arc::new(Reloads::new(config.reload_debounce, report.clone())));
+            .then(|| Reloads::start(config.reload_debounce, events.clone()))
+            .flatten();
         let documents = folders.state.as_ref().map(|state_dir| {
             let reloads = reloads.clone();
             Store::open(state_dir, config.store, config.clock.clone()).announcing(move |id| {
                 reloads.iter().for_each(|reloads| reloads.announce(Scope::Document(id.to_owned())));
             })
         });
-        let shared = Arc::new(Shared {
+        let services = Arc::new(Services {
             runtime: handle,
             tokens: Arc::new(Tokens::new(config.clock.clone())),
-            surfaces: Surfaces::new(config.clock.clone()),
+            surfaces: Surfaces::with_clock(config.clock.clone()),
             clock: config.clock,
-            strangers: Tasks::default(),
+            unauthenticated: Tasks::default(),
             max_connections: descriptor_share(),
-            report,
+            events,
             folders,
             cache: Cache::default(),
             reloads,
         });
         Ok(Self(Arc::new(Inner {
-            shared,
+            services,
             documents,
             running: Mutex::new(Some(running)),
-            foreground_canvases: Mutex::default(),
+            presence: Presence::default(),
         })))
     }
 
     /// The host's runtime. It has one thread, which tasks must never block.
     pub fn runtime(&self) -> &Handle {
-        &self.0.shared.runtime
+        &self.0.services.runtime
     }
 
     /// The clock that it was started with.
     pub fn clock(&self) -> &Arc<dyn Clock> {
-        &self.0.shared.clock
+        &self.0.services.clock
     }
 
     /// Its A2UI surfaces, whether or not a page shows them.
     pub fn surfaces(&self) -> &Arc<Surfaces> {
-        &self.0.shared.surfaces
+        &self.0.services.surfaces
+    }
+
+    /// The queue of [`Event::Host`]: trouble that no call could return.
+    pub fn events(&self) -> &Events {
+        &self.0.services.events
     }
 
     /// The tokens that its gate accepts.
     pub fn tokens(&self) -> &Tokens {
-        &self.0.shared.tokens
+        &self.0.services.tokens
     }
 
     /// Its document store. Pages that show a document reload when the store changes it.
@@ -177,18 +176,23 @@ impl Host {
     pub fn has(&self, path: &str) -> bool {
         let normal = ScopedUrl::parse(path).path;
         let file = Scope::of_path(path).and(Scope::split(&normal));
-        file.is_some_and(|(scope, file)| self.0.shared.folders.has(&scope, file))
-    }
-
-    /// A service for a gateway's own server. It keeps the host alive.
-    pub fn mount(&self, options: SiteOptions) -> Mount {
-        Mount::new(self.clone(), Site::new(self.0.shared.clone(), Scope::Host, options))
+        file.is_some_and(|(scope, file)| self.0.services.folders.has(&scope, file))
     }
 
     /// Serves one thing on a port of its own. [`Scope::Host`] serves everything on one port.
     pub fn show(&self, scope: Scope, options: ShowOptions) -> Result<Showing, Error> {
+        self.show_into(scope, options, None)
+    }
+
+    /// Like [`show`](Self::show). With a `sink`, the pages' events go there.
+    pub(crate) fn show_into(
+        &self,
+        scope: Scope,
+        options: ShowOptions,
+        sink: Option<Sink>,
+    ) -> Result<Showing, Error> {
         let entry = self.entry(&scope, &options.site)?;
-        let site = Site::new(self.0.shared.clone(), scope, options.site);
+        let site = Site::new(self.0.services.clone(), scope, options.site, sink);
         let mut running = lock(&self.0.running);
         let running = running.as_mut().ok_or(Error::ShutDown)?;
         let endpoint = Endpoint::open(site, SocketAddr::new(options.address, options.port))?;
@@ -203,7 +207,7 @@ impl Host {
         for endpoint in self.endpoints().unwrap_or_default() {
             endpoint.suspend();
         }
-        self.0.shared.strangers.stop_all();
+        self.0.services.unauthenticated.stop_all();
     }
 
     /// Opens the ports again. A showing that has lost its port gets a new URL, with a new token,
@@ -229,9 +233,13 @@ impl Host {
         self.endpoints().unwrap().iter().for_each(|endpoint| endpoint.lose_port());
     }
 
-    /// How many canvases are in the foreground. The last to leave it suspends the host.
-    pub(crate) fn foreground_canvases(&self) -> &Mutex<usize> {
-        &self.0.foreground_canvases
+    /// What the host's canvases must know of one another.
+    pub(crate) fn presence(&self) -> &Presence {
+        &self.0.presence
+    }
+
+    pub(super) fn services(&self) -> &Arc<Services> {
+        &self.0.services
     }
 
     /// What a showing of `scope` loads first.
@@ -268,11 +276,13 @@ impl Inner {
         for endpoint in running.endpoints() {
             endpoint.close();
         }
-        self.shared.reloads.iter().for_each(|reloads| reloads.stop());
+        self.services.reloads.iter().for_each(|reloads| reloads.stop());
+        self.services.events.close();
+        self.services.surfaces.events().close();
         drop(running.stop);
         // The runtime waits for its own threads, so none of them may wait for it.
         let on_own_thread = Handle::try_current()
-            .is_ok_and(|own| own.id() == self.shared.runtime.id())
+            .is_ok_and(|own| own.id() == self.services.runtime.id())
             || thread::current().id() == running.thread.thread().id();
         if !on_own_thread && running.thread.join().is_err() {
             log::error!("the host's thread panicked");

@@ -1,4 +1,4 @@
-//! What makes an action through the bridge count exactly once.
+//! Remembers the actions that came through the bridge, so that each is delivered exactly once.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::Delivery;
 use crate::capability::Scope;
-use crate::{ActionRate, lock};
+use crate::events::Delivery;
+use crate::lock;
 
 /// How many actions are remembered: over a minute's worth at the highest rate allowed.
 const REMEMBERED: usize = 4096;
@@ -18,7 +18,6 @@ const REMEMBERED: usize = 4096;
 #[derive(Default)]
 pub(super) struct Ledger {
     recent: Mutex<Recent>,
-    pub rate: Mutex<ActionRate>,
 }
 
 #[derive(Default)]
@@ -66,7 +65,7 @@ impl Ledger {
         None
     }
 
-    /// Remembers a new action, and returns the way for its status.
+    /// Remembers a new action, and returns the delivery through which its status is reported.
     pub fn begin(self: &Arc<Self>, scope: Scope, reply: Reply) -> Delivery {
         let Some(key) = reply.key.clone() else {
             return Delivery::new(scope, move |outcome| reply.send(&outcome));

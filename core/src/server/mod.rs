@@ -3,13 +3,14 @@
 //! A [`Host`] owns the runtime and the tokens. Each thing on screen is a [`Showing`], with a port
 //! and so an origin of its own. A gateway can instead put a [`Mount`] in its own server.
 
-mod a2ui;
+mod a2ui_page;
+mod a2ui_socket;
+mod a2ui_views;
 mod body;
-mod bridge;
-mod callbacks;
+mod bridge_socket;
 mod connections;
-pub(crate) mod courier;
-mod events;
+mod disk;
+mod error;
 mod files;
 mod gate;
 mod host;
@@ -17,9 +18,11 @@ mod ledger;
 mod listener;
 mod mount;
 mod port;
+#[cfg_attr(not(feature = "live-reload"), path = "reload/absent.rs")]
 mod reload;
 mod response;
 mod routes;
+mod services;
 mod showing;
 mod site;
 mod socket;
@@ -27,45 +30,15 @@ mod tasks;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::io;
-use std::net::SocketAddr;
-
-pub use a2ui::{SurfaceStream, Surfaces};
 pub use body::Body;
-pub(crate) use bridge::BRIDGE_SCRIPT;
-pub use events::HostEvent;
+pub use error::Error;
 pub use host::{Host, HostConfig};
-pub use listener::{Delivery, Listener};
+pub use listener::Listener;
 pub use mount::Mount;
 pub use showing::{ShowOptions, Showing};
 pub use site::SiteOptions;
 #[cfg(feature = "gateway")]
 pub(crate) use socket::accept_key;
 
-/// Why the host could not do what was asked.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The host has been shut down.
-    #[error("the host has been shut down")]
-    ShutDown,
-    /// A port could not be opened.
-    #[error("cannot listen on {address}: {cause}")]
-    Bind {
-        /// The address that was asked for.
-        address: SocketAddr,
-        /// The system's reason.
-        cause: io::Error,
-    },
-    /// The host's thread could not be started.
-    #[error("cannot start the host: {0}")]
-    Start(io::Error),
-    /// The request makes no sense for this host.
-    #[error("{reason}")]
-    Invalid {
-        /// What is wrong.
-        reason: String,
-    },
-    /// The document to show cannot be had.
-    #[error(transparent)]
-    Document(#[from] crate::document::Error),
-}
+pub use crate::events::{Delivery, HostEvent};
+pub use crate::surfaces::{SurfaceStream, Surfaces};

@@ -7,8 +7,12 @@ use std::task::{Context, Poll};
 
 use hyper::{Request, Response, StatusCode};
 
-use super::site::Site;
-use super::{Body, Host, response, routes};
+use super::body::Body;
+use super::host::Host;
+use super::site::{Site, SiteOptions};
+use super::{response, routes};
+use crate::capability::Scope;
+use crate::events::Events;
 
 /// Answers requests under `/__openclaw__/` for a hyper or axum server, behind the same gate and
 /// with the same tokens as the host's own ports.
@@ -21,9 +25,18 @@ pub struct Mount {
     site: Arc<Site>,
 }
 
+impl Host {
+    /// A service for a gateway's own server. It keeps the host alive.
+    pub fn mount(&self, options: SiteOptions) -> Mount {
+        let site = Site::new(self.services().clone(), Scope::Host, options, None);
+        Mount { host: self.clone(), site: Arc::new(site) }
+    }
+}
+
 impl Mount {
-    pub(super) fn new(host: Host, site: Site) -> Self {
-        Self { host, site: Arc::new(site) }
+    /// What the user does in its pages.
+    pub fn events(&self) -> &Events {
+        &self.site.events
     }
 
     /// Answers one request, whose path must be as the client sent it.

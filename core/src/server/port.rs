@@ -15,8 +15,9 @@ use rustix::net::{Shutdown, shutdown};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::AbortHandle;
 
+use super::connections;
+use super::error::Error;
 use super::site::Site;
-use super::{Error, connections};
 use crate::capability::Scope;
 use crate::lock;
 
@@ -38,7 +39,7 @@ impl Port {
         address: SocketAddr,
         on_broken: impl FnOnce() + Send + 'static,
     ) -> Result<Self, Error> {
-        let runtime = &site.shared.runtime;
+        let runtime = &site.services.runtime;
         let _context = runtime.enter();
         let (listener, address) =
             listen_unused(address, &site.scope).map_err(|cause| Error::Bind { address, cause })?;
@@ -91,15 +92,16 @@ async fn accept(
                 connections::serve(&site, address, open.clone(), stream);
             }
             Err((Some(Errno::MFILE | Errno::NFILE | Errno::NOBUFS | Errno::NOMEM), _)) => {
-                if !site.shared.strangers.stop_oldest() {
+                if !site.services.unauthenticated.stop_oldest() {
                     tokio::time::sleep(BACK_OFF).await;
                 }
             }
-            // Once, this is a client that gave up. For ever, it is a listener that iOS reclaimed.
+            // One such error is a client that gave up. An endless run of them means that iOS has
+            // reclaimed the listener.
             Err((Some(Errno::CONNABORTED), _)) if aborted_in_a_row < 1000 => aborted_in_a_row += 1,
             Err((_, error)) => return Err(error),
         }
-        // Lets the newcomer show its token before a flood behind it can push it out.
+        // Let the new connection show its token before a flood of later ones can push it out.
         tokio::task::yield_now().await;
     }
 }

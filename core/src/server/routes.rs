@@ -10,7 +10,7 @@ use hyper::upgrade::OnUpgrade;
 use super::gate::{self, Admitted, Route};
 use super::response::{self, Response};
 use super::site::Site;
-use super::{a2ui, bridge, files, socket};
+use super::{a2ui_page, a2ui_socket, bridge_socket, files, socket};
 use crate::capability::{Scope, Token};
 
 /// Answers a request. `on_admitted` runs once it has passed the gate, and may still turn it away.
@@ -37,16 +37,16 @@ async fn route(site: &Arc<Site>, request: &Admitted<'_>, upgrade: Option<OnUpgra
         Route::Content(scope, offset) => match request.url.path.split_at(*offset) {
             (directory, "") => response::redirect_to_directory(directory, query),
             (_, file) if *scope == Scope::A2ui => {
-                a2ui::page::respond(site, request, file.trim_start_matches('/'))
+                a2ui_page::respond(site, request, file.trim_start_matches('/')).await
             }
             (_, file) => files::respond(site, request, scope, file).await,
         },
         Route::Pushed(scope) => files::respond_to_pushed(site, request, scope).await,
-        Route::ViewSocket(page) => a2ui::socket::accept(site, request, page, upgrade),
-        Route::BridgeScript => bridge::script(),
+        Route::ViewSocket(page) => a2ui_socket::accept(site, request, page, upgrade),
+        Route::BridgeScript => bridge_socket::script(),
         Route::BridgeSocket(scope) => {
-            let session = bridge::Session::new(site, scope, request).await;
-            socket::accept(site, request, upgrade, bridge::MAX_MESSAGE, |socket| {
+            let session = bridge_socket::Session::new(site, scope, request).await;
+            socket::accept(site, request, upgrade, bridge_socket::MAX_MESSAGE, |socket| {
                 session.run(socket)
             })
         }

@@ -6,13 +6,15 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use tokio::sync::watch;
 use url::{Position, Url};
 
-use super::listener::Outlet;
+use super::error::Error;
+use super::listener::Listener;
 use super::port::{Port, Reservation};
-use super::site::Site;
-use super::{Error, HostEvent, Listener, SiteOptions};
+use super::site::{Site, SiteOptions};
 use crate::capability::{SCOPED_PREFIX, Scope, Token, redact};
+use crate::events::{Event, Events, HostEvent};
 use crate::lock;
 
 /// The pause before another try at a port that could not be opened again.
@@ -77,7 +79,7 @@ struct State {
 
 impl Endpoint {
     pub fn open(site: Site, address: SocketAddr) -> Result<Arc<Self>, Error> {
-        let token = site.shared.tokens.hold(site.scope.clone());
+        let token = site.services.tokens.hold(site.scope.clone());
         let state = Mutex::new(State {
             address,
             token,
@@ -92,7 +94,7 @@ impl Endpoint {
         let endpoint = Arc::new(Self { site: Arc::new(site), state });
         let listening = endpoint.listen(&mut lock(&endpoint.state), address);
         listening.inspect_err(|_| endpoint.close())?;
-        // Begun now, the first look at the files overlaps the web view's start.
+        // Start watching now, so that the first scan of the files runs while the web view starts.
         endpoint.site.watch(&endpoint.site.scope);
         Ok(endpoint)
     }
@@ -120,7 +122,7 @@ impl Endpoint {
     fn recover(self: &Arc<Self>) {
         let was_listening = lock(&self.state).port.take().is_some();
         if was_listening && let Err(error) = self.resume() {
-            self.site.shared.report.send(HostEvent::ListenFailed { reason: error.to_string() });
+            self.site.services.report(HostEvent::ListenFailed { reason: error.to_string() });
         }
     }
 
@@ -140,44 +142,52 @@ impl Endpoint {
 
     /// After an error it goes on trying, until it is suspended or closed.
     pub fn resume(self: &Arc<Self>) -> Result<(), Error> {
-        self.reopen(&mut lock(&self.state))
+        let has_moved = self.reopen(&mut lock(&self.state))?;
+        if has_moved {
+            (self.site.sink)(Event::Moved);
+        }
+        Ok(())
     }
 
-    fn reopen(self: &Arc<Self>, state: &mut State) -> Result<(), Error> {
+    /// Returns whether the URL has changed.
+    fn reopen(self: &Arc<Self>, state: &mut State) -> Result<bool, Error> {
         if state.closed || state.port.is_some() {
-            return Ok(());
+            return Ok(false);
         }
         state.reservation = None;
         let old = state.address;
-        // A new token comes with a new origin where it can, which is how a canvas notices.
+        // After the token has been replaced, move to a new port too unless the app chose this one.
+        // A canvas tells by the changed origin that it must reload its page.
         if (state.is_exposed && !state.is_fixed) || self.listen(state, old).is_err() {
             self.distrust_port(state);
             let listening = self.listen(state, SocketAddr::new(old.ip(), 0));
             listening.inspect_err(|_| self.retry_later(state))?;
         }
-        if mem::take(&mut state.is_exposed) {
-            self.site.outlet.moved();
-        }
-        Ok(())
+        Ok(mem::take(&mut state.is_exposed))
     }
 
     fn retry_later(self: &Arc<Self>, state: &mut State) {
         if mem::replace(&mut state.is_retrying, true) {
             return;
         }
-        let endpoint = Arc::downgrade(self);
-        self.site.shared.runtime.spawn(async move {
-            tokio::time::sleep(RETRY_PAUSE).await;
+        let (endpoint, clock) = (Arc::downgrade(self), self.site.services.clock.clone());
+        let due = clock.elapsed() + RETRY_PAUSE;
+        self.site.services.runtime.spawn(async move {
+            clock.sleep_until(due).await;
             let Some(endpoint) = endpoint.upgrade() else { return };
             let mut state = lock(&endpoint.state);
-            if mem::take(&mut state.is_retrying) {
-                let _ = endpoint.reopen(&mut state);
+            let has_moved =
+                mem::take(&mut state.is_retrying) && endpoint.reopen(&mut state).unwrap_or(false);
+            drop(state);
+            if has_moved {
+                (endpoint.site.sink)(Event::Moved);
             }
         });
     }
 
+    /// Replaces the token, because another process may take the port and learn it from the page.
     fn distrust_port(&self, state: &mut State) {
-        let tokens = &self.site.shared.tokens;
+        let tokens = &self.site.services.tokens;
         tokens.revoke(&state.token);
         state.token = tokens.hold(self.site.scope.clone());
         state.is_exposed = true;
@@ -193,7 +203,7 @@ impl Endpoint {
         state.closed = true;
         state.port = None;
         state.reservation = None;
-        self.site.shared.tokens.revoke(&state.token);
+        self.site.services.tokens.revoke(&state.token);
         drop(state);
         self.site.close();
     }
@@ -257,9 +267,23 @@ impl Showing {
         self.endpoint.close();
     }
 
-    /// Tells this showing's sockets from those of any other.
-    pub(super) fn outlet(&self) -> &Outlet {
-        &self.endpoint.site.outlet
+    /// What the user does in its pages, and word that it has moved.
+    pub fn events(&self) -> &Events {
+        &self.endpoint.site.events
+    }
+
+    /// Resolves once one of its A2UI pages has painted all that was pushed before this call.
+    ///
+    /// It waits through a load, a reload or a reconnect, and has no deadline of its own.
+    pub fn painted(&self) -> impl Future<Output = ()> + Send + use<> {
+        let wanted = self.endpoint.site.a2ui.surfaces().summary().revision;
+        let mut revisions = self.painted_revisions();
+        async move { _ = revisions.wait_for(|painted| *painted >= Some(wanted)).await }
+    }
+
+    /// Follows the latest revision of the surfaces that one of its pages has painted.
+    pub(crate) fn painted_revisions(&self) -> watch::Receiver<Option<u64>> {
+        self.endpoint.site.a2ui.painted()
     }
 
     #[cfg(test)]

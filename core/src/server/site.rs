@@ -6,15 +6,18 @@ use std::sync::{Arc, Mutex};
 
 use hyper::StatusCode;
 
-use super::gate::Admitted;
-use super::host::Shared;
+use super::a2ui_views::A2uiViews;
 use super::ledger::Ledger;
-use super::listener::{Listener, Outlet};
+use super::listener::{self, Listener};
 use super::reload::Subscription;
 use super::response::{self, Response};
+use super::services::Services;
 use super::tasks::Tasks;
+use crate::a2ui::view::Selection;
 use crate::capability::Scope;
-use crate::lock;
+use crate::events::{Event, Events, Sink};
+use crate::surfaces::Surfaces;
+use crate::{ActionRate, lock};
 
 /// On a shared origin, how many recently served scopes stay watched with no socket open.
 const WATCHED_SCOPES: usize = 16;
@@ -22,8 +25,12 @@ const WATCHED_SCOPES: usize = 16;
 /// How pages are treated, whether they are shown on a port of their own or through a mount.
 #[derive(Clone)]
 pub struct SiteOptions {
-    /// Receives the pages' actions. Without one, each action gets a failed status.
+    /// Reads the pages' [events](crate::events). Without one, the app pulls them itself.
     pub listener: Option<Arc<dyn Listener>>,
+    /// The surfaces behind the A2UI page, if not the host's own.
+    pub surfaces: Option<Arc<Surfaces>>,
+    /// Which of them the page shows.
+    pub selection: Selection,
     /// Whether agent HTML may act through its socket. A shell turns this off, because only its
     /// native channel can tell the main frame from the others.
     pub socket_actions: bool,
@@ -35,16 +42,27 @@ pub struct SiteOptions {
 
 impl Default for SiteOptions {
     fn default() -> Self {
-        Self { listener: None, socket_actions: true, outside_network: true, allowed_hosts: vec![] }
+        Self {
+            listener: None,
+            surfaces: None,
+            selection: Selection::All,
+            socket_actions: true,
+            outside_network: true,
+            allowed_hosts: vec![],
+        }
     }
 }
 
 pub(super) struct Site {
-    pub shared: Arc<Shared>,
+    pub services: Arc<Services>,
     /// All that this origin serves. With [`Scope::Host`], everything shares the one origin.
     pub scope: Scope,
     pub options: SiteOptions,
-    pub outlet: Outlet,
+    /// What the app reads, unless a canvas has given the site a sink of its own.
+    pub events: Events,
+    /// Where the pages' events go. It refuses actions and links that come too fast.
+    pub sink: Sink,
+    pub a2ui: Arc<A2uiViews>,
     pub ledger: Arc<Ledger>,
     /// Connections that have shown a token, and sockets.
     pub tasks: Tasks,
@@ -54,10 +72,39 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub fn new(shared: Arc<Shared>, scope: Scope, mut options: SiteOptions) -> Self {
-        let outlet = Outlet::new(options.listener.take());
+    /// With a `sink`, the pages' events go there, and not into the site's own queue.
+    pub fn new(
+        services: Arc<Services>,
+        scope: Scope,
+        mut options: SiteOptions,
+        sink: Option<Sink>,
+    ) -> Self {
+        let events = Events::new(services.clock.clone());
+        services.runtime.spawn(events.clone().expire_unread());
+        if let Some(listener) = options.listener.take() {
+            listener::listen(&events, listener);
+        }
+        let sink = limit_rate(&services, sink.unwrap_or_else(|| events.sink()));
+        let surfaces = options.surfaces.take().unwrap_or_else(|| services.surfaces.clone());
+        let a2ui = A2uiViews::new(
+            surfaces,
+            options.selection.clone(),
+            services.runtime.clone(),
+            sink.clone(),
+        );
         let (ledger, tasks, inherits_storage, watched) = Default::default();
-        Self { shared, scope, options, outlet, ledger, tasks, inherits_storage, watched }
+        Self {
+            services,
+            scope,
+            options,
+            events,
+            sink,
+            a2ui,
+            ledger,
+            tasks,
+            inherits_storage,
+            watched,
+        }
     }
 
     /// Whether agent HTML shares this origin with other things, and so must be sandboxed.
@@ -65,34 +112,31 @@ impl Site {
         self.scope == Scope::Host
     }
 
-    /// The refusal for one more connection, if there is no room even without those whose token has
-    /// died. Having no timers, they would otherwise keep their places for ever.
+    /// The refusal for one more connection, if the site is full. Connections whose token has died
+    /// are closed first: they have no timers, and would otherwise keep their places for ever.
     pub fn refuse_if_full(&self) -> Option<Response> {
-        let limit = self.shared.max_connections;
+        let limit = self.services.max_connections;
         if self.tasks.len() >= limit {
-            self.tasks.stop_expired(&self.shared.tokens);
+            self.tasks.stop_expired(&self.services.tokens);
         }
         let reason = || format!("over the limit of {limit} connections");
         (self.tasks.len() >= limit)
             .then(|| response::text(StatusCode::SERVICE_UNAVAILABLE, reason()))
     }
 
-    /// Whether the answer to `request` must wipe the origin's storage. It is true once.
-    pub fn owes_clean_storage(&self, request: &Admitted) -> bool {
-        self.inherits_storage.load(Ordering::Relaxed)
-            && request.is_navigation()
-            && !request.is_head
-            && self.inherits_storage.swap(false, Ordering::Relaxed)
+    /// Whether the page that is being sent must wipe the origin's storage. It is true only once.
+    pub fn take_inherited_storage(&self) -> bool {
+        self.inherits_storage.swap(false, Ordering::Relaxed)
     }
 
     /// Watches the files of `scope`, unless it has none or live reload is off.
     pub fn watch(&self, scope: &Scope) -> Option<Arc<Subscription>> {
-        let reloads = self.shared.reloads.as_ref()?;
+        let reloads = self.services.reloads.as_ref()?;
         let mut watched = lock(&self.watched);
         if let Some((_, subscription)) = watched.iter().find(|(known, _)| known == scope) {
             return Some(subscription.clone());
         }
-        let subscription = reloads.subscribe(scope, self.shared.folders.of(scope)?)?;
+        let subscription = reloads.subscribe(scope, self.services.folders.of(scope)?)?;
         watched.push_front((scope.clone(), subscription.clone()));
         watched.truncate(WATCHED_SCOPES);
         Some(subscription)
@@ -103,9 +147,28 @@ impl Site {
         self.watch(scope)?.current().await
     }
 
-    /// Ends all connections and all watching.
+    /// Ends all connections, all watching and the queue of events.
     pub fn close(&self) {
         self.tasks.stop_all();
         lock(&self.watched).clear();
+        self.events.close();
     }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.events.close();
+    }
+}
+
+fn limit_rate(services: &Services, sink: Sink) -> Sink {
+    let (clock, rate) = (services.clock.clone(), Mutex::new(ActionRate::default()));
+    Arc::new(move |event| {
+        let is_from_user = matches!(event, Event::Action { .. } | Event::Link(_));
+        let admitted = if is_from_user { lock(&rate).admit(clock.elapsed()) } else { Ok(()) };
+        match admitted {
+            Ok(()) => sink(event),
+            Err(reason) => event.refuse(reason),
+        }
+    })
 }

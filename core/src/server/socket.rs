@@ -26,23 +26,26 @@ pub(super) struct Socket {
     stream: WebSocketStream<TokioIo<Upgraded>>,
     tokens: Arc<Tokens>,
     token: Token,
-    farewell: Message,
+    close_frame: Message,
 }
 
 impl Socket {
     /// The next text message, or `None` once the socket or its token is dead. Cancel-safe.
     pub async fn receive(&mut self) -> Option<String> {
-        self.farewell = loop {
+        self.close_frame = loop {
             match self.stream.next().await? {
                 Ok(_) if !self.has_live_token() => return None,
                 Ok(message) if message.is_text() => return message.as_text().map(str::to_owned),
                 Ok(message) if message.is_binary() => {
-                    break farewell(CloseCode::UNSUPPORTED_DATA, "only text");
+                    break close_frame(CloseCode::UNSUPPORTED_DATA, "only text");
                 }
                 // The answer is written before more is read, or pongs could pile up without end.
                 Ok(_) => self.stream.flush().await.ok()?,
                 Err(Error::PayloadTooLong { max_len, .. }) => {
-                    break farewell(CloseCode::MESSAGE_TOO_BIG, &format!("max length: {max_len}"));
+                    break close_frame(
+                        CloseCode::MESSAGE_TOO_BIG,
+                        &format!("max length: {max_len}"),
+                    );
                 }
                 // The library has queued the close that fits.
                 Err(_) => return None,
@@ -64,15 +67,15 @@ impl Socket {
 impl Drop for Socket {
     fn drop(&mut self) {
         if !self.has_live_token() {
-            self.farewell = farewell(CloseCode::POLICY_VIOLATION, "the token is dead");
+            self.close_frame = close_frame(CloseCode::POLICY_VIOLATION, "the token is dead");
         }
         // This is refused if a close is queued already, which then goes out in its place.
-        let _ = self.stream.start_send_unpin(self.farewell.clone());
+        let _ = self.stream.start_send_unpin(self.close_frame.clone());
         let _ = unconstrained(self.stream.flush()).now_or_never();
     }
 }
 
-fn farewell(code: CloseCode, reason: &str) -> Message {
+fn close_frame(code: CloseCode, reason: &str) -> Message {
     Message::close(Some(code), reason)
 }
 
@@ -97,13 +100,18 @@ pub(super) fn accept<F: Future<Output = ()> + Send>(
         return refusal;
     }
     let limits = Limits::default().max_payload_len(Some(max_message));
-    let (tokens, token) = (site.shared.tokens.clone(), request.token.clone());
+    let (tokens, token) = (site.services.tokens.clone(), request.token.clone());
     let membership = Membership::new(vec![site.tasks.clone()]);
-    site.tasks.spawn(membership, Some(token.clone()), &site.shared.runtime, async move {
+    site.tasks.spawn(membership, Some(token.clone()), &site.services.runtime, async move {
         if let Ok(upgraded) = upgrade.await {
             let stream = ServerBuilder::new().limits(limits).serve(TokioIo::new(upgraded));
-            serve(Socket { stream, tokens, token, farewell: farewell(CloseCode::GOING_AWAY, "") })
-                .await;
+            serve(Socket {
+                stream,
+                tokens,
+                token,
+                close_frame: close_frame(CloseCode::GOING_AWAY, ""),
+            })
+            .await;
         }
     });
     let mut response = response::empty(StatusCode::SWITCHING_PROTOCOLS);

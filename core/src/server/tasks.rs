@@ -4,11 +4,21 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use rustix::process::{Resource, getrlimit};
 use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 
 use crate::capability::{Token, Tokens};
 use crate::lock;
+
+/// The most connections with a token, sockets included, that any site serves at once.
+pub(super) const MAX_CONNECTIONS: usize = 256;
+
+/// How many descriptors one kind of use may take: a quarter of the process's, which is 64 on iOS.
+pub(super) fn descriptor_share() -> usize {
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    (limit / 4).min(MAX_CONNECTIONS as u64) as usize
+}
 
 /// A set of running tasks, oldest first, that can be stopped together.
 #[derive(Clone, Default)]

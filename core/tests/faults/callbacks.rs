@@ -95,7 +95,9 @@ async fn a_view_that_panics_costs_one_command() {
     let phone = Phone::new();
     phone.show("a", "page").await;
     phone.view.panics.store(true, Ordering::SeqCst);
-    assert_fails(phone.canvas.eval("1", Some(Duration::from_millis(50))).await, "TIMEOUT");
+    let unanswered = phone.canvas.eval("1", None);
+    phone.clock.advance(Duration::from_secs(30));
+    assert_fails(unanswered.await, "TIMEOUT");
     phone.view.panics.store(false, Ordering::SeqCst);
     phone.canvas.eval("1", None).await.unwrap();
 }

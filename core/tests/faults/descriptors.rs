@@ -55,6 +55,7 @@ fn a_port_that_could_not_be_opened_again_returns_by_itself() {
         phone.app.hears_problem(CAUSE);
 
         drop(exhausted);
+        phone.clock.advance(std::time::Duration::from_millis(500));
         until(|| is_listening(&phone.view.url()) && get(&phone.view.url()).status == 200);
     });
 }

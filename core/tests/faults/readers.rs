@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use easel_core::a2ui::Mode;
 
-use crate::support::client::get;
+use crate::support::client::{get, until};
 use crate::support::page::title;
 use crate::support::phone::Phone;
 use crate::support::process::{heap_bytes, in_own_process};
@@ -23,8 +23,12 @@ fn a_frozen_page_fails_pushes_costs_no_memory_and_catches_up() {
             assert_eq!(get(&page.url.replace("a2ui/", "bridge.js")).status, 200);
         }
         assert!(heap_bytes() < before + (1 << 20), "{before} bytes became {}", heap_bytes());
-        let unseen = wait(phone.canvas.push(&title("unseen"), Some(Duration::from_millis(50))));
-        assert_fails(unseen, "applied but not yet painted");
+        let unseen = phone.canvas.push(&title("unseen"), None);
+        until(|| {
+            phone.host.surfaces().read(|engine| engine.outline(None)).unwrap().contains("unseen")
+        });
+        phone.clock.advance(Duration::from_secs(30));
+        assert_fails(wait(unseen), "TIMEOUT: the push was");
 
         let push = phone.canvas.push(&title("latest"), None);
         page.paint_until("latest");

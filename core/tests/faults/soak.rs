@@ -10,6 +10,7 @@ use rustix::time::{ClockId, clock_gettime};
 use serde_json::{Value, json};
 
 use crate::support::client::get;
+use crate::support::client::until;
 use crate::support::mock::{Gateway, Peer};
 use crate::support::page::{Page, message, surface, title};
 use crate::support::phone::{Phone, gateway_at, node_state};
@@ -242,11 +243,18 @@ struct Usage {
     descriptors: usize,
 }
 
+fn other_threads_are_waiting() -> bool {
+    let threads = std::fs::read_dir("/proc/self/task").into_iter().flatten();
+    let states =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.ok()?.path().join("stat")).ok());
+    states.filter(|state| state.contains(") R ")).count() <= 1
+}
+
 impl Usage {
     /// Measures once the host has come to rest.
     fn report(stage: &str, counts: &Counts) -> Self {
         let measure = || {
-            sleep(Duration::from_millis(100));
+            until(other_threads_are_waiting);
             Self { heap: heap_bytes(), descriptors: open_descriptors() }
         };
         let usage = loop {

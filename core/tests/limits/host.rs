@@ -69,6 +69,9 @@ fn time_to_show_a_token() {
 
         let mut stranger = connect(&url);
         stranger.write_all(b"GET / HTTP/1.1\r\nHost: ").unwrap();
+        // Connections are accepted in order, so the stranger's time is running once this is answered.
+        assert_eq!(get(&url).status, 200);
+        phone.clock.advance(Duration::from_secs(10));
         assert_closed(&mut stranger);
         assert_eq!(begin(&mut page, "HEAD", &url, &[]).status, 200, "a page may idle");
     });

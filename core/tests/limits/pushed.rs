@@ -2,7 +2,8 @@
 
 use std::time::UNIX_EPOCH;
 
-use easel_core::a2ui::{Engine, Mode, PageId, Stream};
+use easel_core::a2ui::web::{PageId, Pages};
+use easel_core::a2ui::{Engine, Mode, Stream};
 use serde_json::{Value, json};
 
 use crate::messages::*;
@@ -17,14 +18,14 @@ fn showing_a_text() -> Engine {
 
 #[track_caller]
 fn assert_refused(input: &str, limit: &str) {
-    let mut engine = showing_a_text();
-    engine.open_page(PageId(1));
-    engine.connect(PageId(1), 1);
-    engine.next_frame(PageId(1));
-    engine.receive(PageId(1), r#"{"t":"painted","frame":2}"#, UNIX_EPOCH).unwrap();
+    let (mut engine, mut pages) = (showing_a_text(), Pages::default());
+    pages.open(&mut engine, PageId(1));
+    pages.connect(&mut engine, PageId(1), 1);
+    pages.next_frame(&mut engine, PageId(1));
+    pages.receive(&mut engine, PageId(1), r#"{"t":"painted","frame":2}"#, UNIX_EPOCH).unwrap();
     let before = engine.save();
     assert_fails(engine.push(input, Mode::Lenient), limit);
-    assert_eq!((engine.next_frame(PageId(1)), engine.save()), (None, before));
+    assert_eq!((pages.next_frame(&mut engine, PageId(1)), engine.save()), (None, before));
 }
 
 /// `input` makes a push of a given size.
@@ -223,7 +224,7 @@ fn all_the_depths_at_once() {
         for (content, shown) in [(nots(16), "true"), (bind("/"), "[[true]]"), (quotes, "\"deep\"")]
         {
             engine.push(&update(json!([text("c49", content)])), Mode::Lenient).unwrap();
-            assert!(engine.open_page(PageId(1)).contains(shown), "{shown}");
+            assert!(Pages::default().open(&mut engine, PageId(1)).contains(shown), "{shown}");
             let mut copy = Engine::default();
             copy.restore(&engine.save()).unwrap();
             assert_eq!(copy.outline(None).unwrap().lines().count(), 51);

@@ -2,7 +2,8 @@
 
 use std::time::SystemTime;
 
-use easel_core::a2ui::{Engine, Event, Mode, PageId};
+use easel_core::a2ui::web::{PageId, Pages};
+use easel_core::a2ui::{Engine, Event, Mode};
 use serde_json::{Value, json};
 
 use crate::messages::*;
@@ -36,25 +37,40 @@ fn one_text(content: Value, data: Value) -> String {
     surface(json!([text("root", content)]), data)
 }
 
-fn engine_with(input: &str) -> Engine {
-    let mut engine = Engine::default();
-    engine.push(input, Mode::Lenient).unwrap();
-    engine.open_page(PAGE);
-    engine.connect(PAGE, 1);
-    engine
+/// An engine with one connected page.
+struct Shown {
+    engine: Engine,
+    pages: Pages,
+    first_frame: String,
 }
 
-fn send(engine: &mut Engine, seq: usize, kind: &str, prop: &str, value: &str) {
+impl Shown {
+    fn next_frame(&mut self) -> Option<String> {
+        self.pages.next_frame(&mut self.engine, PAGE)
+    }
+}
+
+fn show(input: &str) -> Shown {
+    let (mut engine, mut pages) = (Engine::default(), Pages::default());
+    engine.push(input, Mode::Lenient).unwrap();
+    let first_frame = pages.open(&mut engine, PAGE);
+    pages.connect(&mut engine, PAGE, 1);
+    Shown { engine, pages, first_frame }
+}
+
+fn send(page: &mut Shown, seq: usize, kind: &str, prop: &str, value: &str) {
     let id = seq.to_string();
     let message =
         json!({"t": kind, "seq": seq, "k": ROOT_KEY, "prop": prop, "value": value, "id": id});
-    engine.receive(PAGE, &message.to_string(), SystemTime::UNIX_EPOCH).unwrap();
+    page.pages
+        .receive(&mut page.engine, PAGE, &message.to_string(), SystemTime::UNIX_EPOCH)
+        .unwrap();
 }
 
-fn button_with(context: Value, data: Value) -> Engine {
+fn button_with(context: Value, data: Value) -> Shown {
     let action = json!({"event": {"name": "go", "context": context}});
     let button = json!({"id": "root", "component": "Button", "child": "a", "action": action});
-    engine_with(&surface(json!([button, text("a", "")]), data))
+    show(&surface(json!([button, text("a", "")]), data))
 }
 
 #[test]
@@ -144,14 +160,12 @@ fn what_did_not_fit_on_a_page_comes_back_when_another_surface_shrinks() {
     capped(|| {
         let heavy = repeated(20, bind(&"x".repeat(MIB)));
         let surfaces = ["a", "b", "c", "d"].map(|id| create(id, heavy.clone(), json!({})));
-        let mut engine = Engine::default();
-        engine.push(&surfaces.concat(), Mode::Lenient).unwrap();
-        let refused = engine.open_page(PAGE).matches("Too large").count();
-        engine.connect(PAGE, 1);
+        let mut page = show(&surfaces.concat());
+        let refused = page.first_frame.matches("Too large").count();
         let root = json!({"id": "root", "component": "Divider"});
         let shrunk = message("updateComponents", json!({"surfaceId": "a", "components": [root]}));
-        engine.push(&shrunk, Mode::Lenient).unwrap();
-        let shown = engine.next_frame(PAGE).unwrap().matches(r#""t":"Text""#).count();
+        page.engine.push(&shrunk, Mode::Lenient).unwrap();
+        let shown = page.next_frame().unwrap().matches(r#""t":"Text""#).count();
         assert!(refused > 0 && shown == refused, "{shown} of {refused}");
     });
 }
@@ -161,21 +175,19 @@ fn values_for_one_frame() {
     capped(|| {
         let costly = |id| create(id, repeated(10, spendthrift()), json!({}));
         assert!(!warnings(&costly("s")).contains("256 MiB"));
-        let mut engine = Engine::default();
-        engine.push(&(costly("s") + &costly("t")), Mode::Lenient).unwrap();
-        assert!(engine.open_page(PAGE).contains("256 MiB"));
+        let mut page = show(&(costly("s") + &costly("t")));
+        assert!(page.first_frame.contains("256 MiB"));
 
-        engine.connect(PAGE, 1);
-        engine.push(&message("deleteSurface", json!({"surfaceId": "s"})), Mode::Lenient).unwrap();
-        let frame = engine.next_frame(PAGE).unwrap();
+        page.engine
+            .push(&message("deleteSurface", json!({"surfaceId": "s"})), Mode::Lenient)
+            .unwrap();
+        let frame = page.next_frame().unwrap();
         assert!(frame.contains(r#""t":"Text""#), "what was left out comes back: {frame}");
     });
 }
 
 fn is_markdown(content: String) -> bool {
-    let mut engine = Engine::default();
-    engine.push(&one_text(content.into(), json!({})), Mode::Lenient).unwrap();
-    engine.open_page(PAGE).contains(r#""md":"#)
+    show(&one_text(content.into(), json!({}))).first_frame.contains(r#""md":"#)
 }
 
 #[test]
@@ -205,11 +217,11 @@ fn markdown_size() {
 fn context_of_an_action() {
     capped(|| {
         for (bytes, is_sent) in [(MIB, true), (MIB + 1, false)] {
-            let mut engine =
+            let mut page =
                 button_with(json!({"a": bind("/a")}), json!({"a": "x".repeat(bytes - 1)}));
-            send(&mut engine, 1, "tap", "action", "");
-            assert_eq!(matches!(engine.take_events()[..], [Event::Action { .. }]), is_sent);
-            assert_eq!(engine.next_frame(PAGE).unwrap().contains("1 MiB"), !is_sent);
+            send(&mut page, 1, "tap", "action", "");
+            assert_eq!(matches!(page.engine.take_events()[..], [Event::Action { .. }]), is_sent);
+            assert_eq!(page.next_frame().unwrap().contains("1 MiB"), !is_sent);
         }
     });
 }
@@ -219,11 +231,11 @@ fn a_value_that_the_user_enters() {
     capped(|| {
         let field =
             json!({"id": "root", "component": "TextField", "label": "", "value": bind("/a")});
-        let mut engine = engine_with(&surface(json!([field]), json!({})));
+        let mut page = show(&surface(json!([field]), json!({})));
         let fits = "x".repeat(MIB - 100);
-        send(&mut engine, 1, "input", "value", &fits);
-        send(&mut engine, 2, "input", "value", &"y".repeat(MIB + 1));
-        assert!(engine.data("s").unwrap().contains(&fits));
+        send(&mut page, 1, "input", "value", &fits);
+        send(&mut page, 2, "input", "value", &"y".repeat(MIB + 1));
+        assert!(page.engine.data("s").unwrap().contains(&fits));
     });
 }
 
@@ -233,9 +245,9 @@ fn calls_that_await_an_answer() {
         for (calls, has_failed) in [(4096, false), (4097, true)] {
             let asks = (0..calls).map(|n| text(&n.to_string(), call("ask", json!({"n": n}))));
             let root = column("root", (0..calls).map(|n| n.to_string()).collect());
-            let mut engine = engine_with(&surface(asks.chain([root]).collect(), json!({})));
-            engine.next_frame(PAGE);
-            let faults = format!("{:?}", engine.take_faults());
+            let mut page = show(&surface(asks.chain([root]).collect(), json!({})));
+            page.next_frame();
+            let faults = format!("{:?}", page.engine.take_faults());
             assert_eq!(faults.contains("4096 calls"), has_failed, "{faults}");
         }
     });
@@ -244,9 +256,9 @@ fn calls_that_await_an_answer() {
 #[test]
 fn taps_that_await_an_answer() {
     capped(|| {
-        let mut engine = button_with(json!({"a": call("ask", json!({}))}), json!({}));
-        (1..=65).for_each(|seq| send(&mut engine, seq, "tap", "action", ""));
-        let frame: Value = serde_json::from_str(&engine.next_frame(PAGE).unwrap()).unwrap();
+        let mut page = button_with(json!({"a": call("ask", json!({}))}), json!({}));
+        (1..=65).for_each(|seq| send(&mut page, seq, "tap", "action", ""));
+        let frame: Value = serde_json::from_str(&page.next_frame().unwrap()).unwrap();
         let status =
             json!({"id": "65", "ok": false, "error": "at most 64 taps may await an answer"});
         assert_eq!(frame["statuses"], json!([status]));

@@ -1,10 +1,10 @@
 // The ES modules of the app's own catalogs.
 
 /** @import { Connection } from "./connection.js" */
-/** @import { CatalogModule, FunctionCall } from "./types.js" */
-import { element, messageOf } from "./dom.js";
+/** @import { FunctionCall } from "./protocol.js" */
+/** @import { CatalogModule } from "./types.js" */
+import { addStyles, messageOf } from "./dom.js";
 
-const pageNonce = document.currentScript?.nonce ?? "";
 /** @type {Promise<CatalogModule>[]} */
 const catalogModules = [];
 
@@ -15,9 +15,7 @@ const catalogModules = [];
 export function loadCatalog(index) {
   catalogModules[index] ??= import(new URL(`catalogs/${index}.js${location.search}`, location.href).href).then(
     (/** @type {CatalogModule} */ module) => {
-      const style = element("style", "", new Text(module.styles ?? ""));
-      style.nonce = pageNonce;
-      document.head.append(style);
+      addStyles(module.styles ?? "");
       return module;
     },
   );

@@ -1,7 +1,8 @@
 // The socket to the core. Numbered messages wait in an outbox until acknowledged, so each takes effect exactly once
 // and in order, however often the socket breaks.
 
-/** @import { ActionStatus, Frame } from "./types.js" */
+/** @import { ActionStatus, Frame, PageMessage } from "./protocol.js" */
+/** @import { ReliableMessage } from "./types.js" */
 import { setStatus } from "./status.js";
 
 /** A page that is off screen may never be painted. */
@@ -81,8 +82,8 @@ export class Connection {
   /** @param {Frame} frame */
   async receive(frame) {
     this.#applied = frame.frame;
-    this.acked = frame.ack ?? this.acked;
-    if (frame.fresh) this.#startAfresh(frame.ack ?? 0);
+    this.acked = frame.ack;
+    if (frame.fresh) this.#startAfresh(frame.ack);
     this.#outbox = this.#outbox.filter(({ seq }) => seq > this.acked);
     this.tell({ t: "applied", frame: frame.frame });
 
@@ -104,7 +105,7 @@ export class Connection {
 
   /**
    * Sends a message that may be lost.
-   * @param {object} message
+   * @param {PageMessage} message
    */
   tell(message) {
     this.#write(JSON.stringify(message));
@@ -112,7 +113,7 @@ export class Connection {
 
   /**
    * Sends a message that takes effect exactly once, and returns its `seq`.
-   * @param {object} message
+   * @param {ReliableMessage} message
    */
   send(message) {
     const seq = this.#seq + 1;
@@ -130,7 +131,7 @@ export class Connection {
   }
 
   /**
-   * @param {object} message
+   * @param {ReliableMessage} message
    * @returns {Promise<unknown>} The core's reply.
    */
   request(message) {
@@ -154,13 +155,12 @@ export class Connection {
   }
 
   /** @param {ActionStatus} status */
-  #finishTap({ id, ok, error }) {
-    const resolve = this.#taps.get(id);
+  #finishTap(status) {
+    const resolve = this.#taps.get(status.id);
     if (!resolve) return;
-    this.#taps.delete(id);
-    const detail = { id, ok, error: error ?? "" };
-    resolve(detail);
-    dispatchEvent(new CustomEvent("openclaw:a2ui-action-status", { detail }));
+    this.#taps.delete(status.id);
+    resolve(status);
+    dispatchEvent(new CustomEvent("openclaw:a2ui-action-status", { detail: status }));
   }
 
   /** @param {number} ack */
@@ -179,7 +179,7 @@ export class Connection {
  * Replaces each half of a surrogate pair, which JSON.stringify escapes but the core cannot read as text.
  * @param {string} json
  */
-function wellFormed(json) {
+export function wellFormed(json) {
   return json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length > 2 ? "\uFFFD" : found));
 }
 

@@ -1,3 +1,5 @@
+const pageNonce = document.currentScript?.nonce ?? "";
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -9,6 +11,14 @@ export function element(tag, className, ...children) {
   if (className) el.className = className;
   el.append(...children);
   return el;
+}
+
+/**
+ * Adds a style sheet, with the nonce that the page's CSP asks for.
+ * @param {string} css
+ */
+export function addStyles(css) {
+  document.head.append(Object.assign(element("style", "", new Text(css)), { nonce: pageNonce }));
 }
 
 /**

@@ -4,6 +4,7 @@
 // as rows come and go, because correcting the scroll position instead would stop a fling on iOS.
 
 /** @import { ViewNode } from "./node.js" */
+/** @import { Props, Stack } from "./protocol.js" */
 import { Axis } from "./scroll-anchor.js";
 
 /** Engines cannot lay out much more than 30 million device pixels, so longer lists are compressed. */
@@ -31,10 +32,10 @@ export class LongList {
    */
   #before;
   #node;
-  #resizes = new ResizeObserver(() => this.#pitch || this.settle());
+  #resizes = new ResizeObserver(() => this.#pitch || this.afterUpdate());
   #onFocus = () => this.#ask(this.#first, this.#first + this.#rows.length);
 
-  /** @param {ViewNode} node */
+  /** @param {ViewNode<Stack & Props>} node */
   constructor(node) {
     this.#node = node;
     longLists.add(this);
@@ -52,7 +53,7 @@ export class LongList {
   }
 
   /** Notes where the rows in view are, before they are replaced. */
-  prepare() {
+  beforeUpdate() {
     const place = this.#measure();
     if (!place) return;
     const { axis, start, end } = place;
@@ -69,7 +70,7 @@ export class LongList {
   }
 
   /** Sizes the spacers around the node's new rows. */
-  settle() {
+  afterUpdate() {
     const { props, children, el } = this.#node;
     const { at = [], total = 0 } = props;
     // The row that holds focus stays in the DOM when the window moves away from it.

@@ -1,8 +1,8 @@
 // The A2UI page. The core resolves everything; this paints its frames and reports what the user does.
 
-/** @import { Frame } from "./types.js" */
+/** @import { Frame } from "./protocol.js" */
 import { answerCall, catalogsLoaded } from "./catalogs.js";
-import { Connection } from "./connection.js";
+import { Connection, wellFormed } from "./connection.js";
 import { fillLongLists } from "./long-list.js";
 import { setStatus } from "./status.js";
 import { View } from "./view.js";
@@ -31,7 +31,7 @@ function startPage() {
     /** @param {unknown} messages */
     async applyMessages(messages) {
       if (!Array.isArray(messages)) throw new Error("A2UI: expected messages array");
-      return connection.request({ t: "apply", messages });
+      return connection.request({ t: "apply", json: wellFormed(JSON.stringify(messages)) });
     },
     reset: () => connection.request({ t: "reset" }),
     getSurfaces: () => connection.request({ t: "surfaces" }),

@@ -1,8 +1,13 @@
 /** @import { Connection } from "./connection.js" */
-/** @import { Component, Props } from "./types.js" */
+/** @import { Props } from "./protocol.js" */
+/** @import { Widget } from "./types.js" */
 import { setAttribute } from "./dom.js";
+import { createWidget } from "./widgets.js";
 
-/** One node of the core's view, with its DOM and the edits that the core has yet to confirm. */
+/**
+ * One node of the core's view, with its DOM and the edits that the core has yet to confirm.
+ * @template {Props} [P=any]
+ */
 export class ViewNode {
   /** @type {number[]} */
   childKeys = [];
@@ -18,17 +23,17 @@ export class ViewNode {
   /**
    * @param {number} key
    * @param {string} type
-   * @param {Props} props
-   * @param {Component} component
+   * @param {P} props
    * @param {{ connection: Connection, edited: Set<ViewNode> }} view
    */
-  constructor(key, type, props, component, view) {
+  constructor(key, type, props, view) {
     this.key = key;
     this.type = type;
     this.props = props;
     this.connection = view.connection;
     this.#view = view;
-    this.widget = component(this);
+    /** @type {Widget<P>} */
+    this.widget = createWidget(this);
     this.el = this.widget.el;
   }
 
@@ -39,7 +44,10 @@ export class ViewNode {
    */
   edit(prop, value) {
     this.#edits ??= new Map();
-    this.#edits.set(prop, { seq: this.connection.send({ t: "input", k: this.key, prop, value }), value });
+    // A built-in widget has one property to edit, which the core knows.
+    const edit = { k: this.key, value };
+    const seq = this.connection.send(this.type === "Custom" ? { t: "write", prop, ...edit } : { t: "input", ...edit });
+    this.#edits.set(prop, { seq, value });
     this.#view.edited.add(this);
     this.refresh();
   }
@@ -47,7 +55,7 @@ export class ViewNode {
   /** Renders outside a frame. */
   refresh() {
     this.render();
-    this.widget.settle?.();
+    this.widget.afterUpdate?.();
   }
 
   render() {
@@ -60,13 +68,13 @@ export class ViewNode {
 
   /**
    * @param {Map<string, { seq: number, value: unknown }>} edits
-   * @returns {Props}
+   * @returns {P}
    */
   #withEdits(edits) {
     for (const [prop, { seq }] of edits) if (seq <= this.connection.acked) edits.delete(prop);
     if (!edits.size) this.#view.edited.delete(this);
     const values = Object.fromEntries([...edits].map(([prop, { value }]) => [prop, value]));
-    if (this.type === "Custom") return { ...this.props, props: { ...this.props.props, ...values } };
+    if ("props" in this.props) return { ...this.props, props: Object.assign({}, this.props.props, values) };
     return { ...this.props, ...values };
   }
 

@@ -1,44 +1,10 @@
 // Applies the core's frames to the DOM.
 
 /** @import { Connection } from "./connection.js" */
-/** @import { Component, Frame } from "./types.js" */
-import { Button } from "./components/button.js";
-import { ChoicePicker } from "./components/choice-picker.js";
-import { Custom } from "./components/custom.js";
-import { CheckBox, DateTimeInput, Slider, TextField } from "./components/fields.js";
-import { Card, Column, Divider, List, Pending, Row, Surface, Unknown } from "./components/layout.js";
-import { AudioPlayer, Icon, Picture, Video } from "./components/media.js";
-import { Modal, Tabs } from "./components/panels.js";
-import { TextBlock } from "./components/text.js";
+/** @import { Frame } from "./protocol.js" */
 import { elementsOf, holdFocus, setChildren } from "./dom.js";
 import { ViewNode } from "./node.js";
 import { holdScroll } from "./scroll-anchor.js";
-
-/** @type {Record<string, Component>} */
-const COMPONENTS = {
-  AudioPlayer,
-  Button,
-  Card,
-  CheckBox,
-  ChoicePicker,
-  Column,
-  Custom,
-  DateTimeInput,
-  Divider,
-  Icon,
-  Image: Picture,
-  List,
-  Modal,
-  Pending,
-  Row,
-  Slider,
-  Surface,
-  Tabs,
-  Text: TextBlock,
-  TextField,
-  Unknown,
-  Video,
-};
 
 export class View {
   /**
@@ -68,16 +34,16 @@ export class View {
       const kept = new Set(frame.fresh ? [] : nodes.map(({ k }) => k));
       for (const key of this.#nodes.keys()) if (!kept.has(key)) this.#drop(key);
     }
-    for (const { k } of nodes) this.#nodes.get(k)?.widget.prepare?.();
+    for (const { k } of nodes) this.#nodes.get(k)?.widget.beforeUpdate?.();
     for (const key of drop) this.#drop(key);
 
     const changed = new Set(this.edited);
-    for (const { k, t, p = {}, c = [] } of nodes) {
+    for (const { k, t, p, c = [] } of nodes) {
       let node = this.#nodes.get(k);
       if (node?.type !== t || node.widget.fits?.(p) === false) {
         if (node?.parent) changed.add(node.parent);
         this.#drop(k);
-        node = new ViewNode(k, t, p, COMPONENTS[t] ?? Unknown, this);
+        node = new ViewNode(k, t, p, this);
         this.#nodes.set(k, node);
       }
       node.props = p;
@@ -91,7 +57,7 @@ export class View {
     for (const node of changed) node.render();
     if (surfaces || frame.whole) setChildren(this.#host, elementsOf(this.#find(surfaces ?? [])));
     restoreFocus();
-    for (const node of changed) node.widget.settle?.();
+    for (const node of changed) node.widget.afterUpdate?.();
     holdScroll();
   }
 

@@ -47,7 +47,8 @@ fn every_official_example_renders_with_no_warning_whole_streamed_and_restored() 
                 !outline.contains("Pending #") && !outline.contains("Unknown \""),
                 "{name}\n{outline}"
             );
-            engine.open_page(easel_core::a2ui::PageId(1));
+            let view = engine.open_view(Default::default());
+            engine.view(view).unwrap().take_patch();
             assert_eq!(engine.take_events(), [], "{name}: an expression failed");
 
             let (mut streamed, mut stream) = (engine_for(&text), Stream::new(Mode::Lenient));

@@ -222,7 +222,10 @@ fn the_draft_cases_on_choosing_a_catalog_pass() {
         };
         let create = surface_of(root, version);
         assert_verdict(&case["name"], &push(&mut engine, &create, mode), &case["expectError"]);
-        let seen = super::rpc::frame_with_calls(&mut engine).to_string();
+        let mut pages = easel_core::a2ui::web::Pages::default();
+        let page = easel_core::a2ui::web::PageId(1);
+        pages.connect(&mut engine, page, 0);
+        let seen = pages.next_frame(&mut engine, page).unwrap();
         assert_eq!(
             seen.contains("\"catalog\":0"),
             case["expectSelected"] == own,

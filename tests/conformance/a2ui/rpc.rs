@@ -2,18 +2,17 @@
 
 use std::time::SystemTime;
 
-use easel_core::a2ui::{Event, Mode, PageId};
+use easel_core::a2ui::view::{FunctionCall, Input, Selection, ViewId};
+use easel_core::a2ui::{Event, Mode};
 
 use super::*;
 
-const PAGE: PageId = PageId(1);
-
-/// Opens a page, and returns all that it is sent.
-pub fn frame_with_calls(engine: &mut Engine) -> Value {
-    engine.connect(PAGE, 0);
-    let frame = serde_json::from_str(&engine.next_frame(PAGE).unwrap()).unwrap();
-    engine.receive(PAGE, r#"{"t":"applied","frame":1}"#, SystemTime::UNIX_EPOCH).unwrap();
-    frame
+/// Opens a view, and returns it with the calls that it is to run.
+fn view_with_calls(engine: &mut Engine) -> (ViewId, Vec<FunctionCall>) {
+    let id = engine.open_view(Selection::All);
+    let mut view = engine.view(id).unwrap();
+    view.take_patch();
+    (id, view.take_calls())
 }
 
 fn only_message(engine: &mut Engine) -> Value {
@@ -42,9 +41,15 @@ fn answers_agent(case: &Value, args: &Value) {
     register(&mut engine, &json!({"functions": args["functionMetadata"]}), catalog, "1.0");
     engine.push(&args["message"].to_string(), Mode::Lenient).unwrap();
     let expected = &case["expect"]["response"]["rendererFunctionResponse"];
-    if let Some(call) = frame_with_calls(&mut engine)["calls"].get(0) {
-        let returned = json!({"t": "return", "seq": 1, "id": call["id"], "value": expected["value"], "error": expected["error"]["message"]});
-        engine.receive(PAGE, &returned.to_string(), SystemTime::UNIX_EPOCH).unwrap();
+    let (view, calls) = view_with_calls(&mut engine);
+    if let Some(call) = calls.first() {
+        let value = serde_json::from_value(expected["value"].clone()).unwrap();
+        let result =
+            Some(expected["error"]["message"].as_str().map(String::from).map_or(Ok(value), Err));
+        engine
+            .view(view)
+            .unwrap()
+            .handle(Input::Return { call: call.id, result }, SystemTime::UNIX_EPOCH);
     }
     let response = &only_message(&mut engine)["rendererFunctionResponse"];
     assert_eq!(response["functionCallId"], expected["functionCallId"]);
@@ -65,7 +70,7 @@ fn calls_agent(case: &Value, call: &Value) {
     register(&mut engine, &json!({}), call["catalogId"].as_str().unwrap(), "1.0");
     let root = json!({"id": "root", "component": "Text", "text": call});
     engine.push(&surface_of(root, "v1.0").to_string(), Mode::Lenient).unwrap();
-    frame_with_calls(&mut engine);
+    view_with_calls(&mut engine);
     let request = &only_message(&mut engine)["callAgentFunction"];
     assert_eq!(
         request["callFunction"],

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use easel_core::a2ui::{Engine, Error, PageId};
+use easel_core::a2ui::web::{PageId, Pages};
+use easel_core::a2ui::{Engine, Error};
 use serde_json::{Value, json};
 
 pub struct Screen {
     pub engine: Engine,
+    pages: Pages,
     page: PageId,
     frame: u64,
     nodes: BTreeMap<u64, Value>,
@@ -18,20 +20,20 @@ impl Screen {
     pub fn new() -> Self {
         let mut engine = Engine::default();
         engine.set_locale("en-US", Some("UTC")).unwrap();
-        let (nodes, roots) = Default::default();
-        let mut screen = Self { engine, page: PageId(0), frame: 0, nodes, roots };
+        let (pages, nodes, roots) = Default::default();
+        let mut screen = Self { engine, pages, page: PageId(0), frame: 0, nodes, roots };
         screen.reload();
         screen
     }
 
     pub fn receive(&mut self, message: &str) -> Result<(), Error> {
-        self.engine.receive(self.page, message, SystemTime::UNIX_EPOCH)
+        self.pages.receive(&mut self.engine, self.page, message, SystemTime::UNIX_EPOCH)
     }
 
     /// Takes every frame that is due, and says whether any changed a node.
     pub fn sync(&mut self) -> bool {
         let mut has_changed = false;
-        while let Some(frame) = self.engine.next_frame(self.page) {
+        while let Some(frame) = self.pages.next_frame(&mut self.engine, self.page) {
             has_changed |= self.apply(&frame);
         }
         has_changed
@@ -39,9 +41,9 @@ impl Screen {
 
     /// The socket drops with a frame on its way, and opens again.
     pub fn lose_frame(&mut self) {
-        self.engine.next_frame(self.page);
-        self.engine.disconnect(self.page);
-        self.engine.connect(self.page, self.frame);
+        self.pages.next_frame(&mut self.engine, self.page);
+        self.pages.disconnect(&mut self.engine, self.page);
+        self.pages.connect(&mut self.engine, self.page, self.frame);
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &Value> {
@@ -63,10 +65,10 @@ impl Screen {
     }
 
     fn reload(&mut self) {
-        self.engine.disconnect(self.page);
+        self.pages.disconnect(&mut self.engine, self.page);
         self.page.0 += 1;
-        let first = self.engine.open_page(self.page);
-        self.engine.connect(self.page, 1);
+        let first = self.pages.open(&mut self.engine, self.page);
+        self.pages.connect(&mut self.engine, self.page, 1);
         self.apply(&first);
         self.sync();
     }

@@ -25,7 +25,7 @@ fn function(builtin: Builtin, returns: &str, args: Vec<Field>) -> FunctionType {
 }
 
 fn text(name: &str) -> Field {
-    Field::required(name, Shape::text().dynamic())
+    Field::required(name, Shape::dynamic_text())
 }
 
 fn number(name: &str) -> Field {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::{Bounds, Catalog, ComponentType, Field, Format, FunctionType, Object, Shape};
-use super::{TextRule, Widget, basic};
+use super::{Implementation, TextRule, basic};
 use crate::value::{NULL, Str, Value};
 use crate::version::Version;
 use crate::{pattern, pointer};
@@ -79,7 +79,7 @@ fn common_type(reference: &str) -> Option<Shape> {
     Some(match reference.rsplit_once("/$defs/")?.1 {
         "ComponentId" | "Child" => Shape::Child,
         "ChildList" => Shape::Children,
-        "DynamicString" => Shape::text().dynamic(),
+        "DynamicString" => Shape::dynamic_text(),
         "DynamicNumber" => Shape::number().dynamic(),
         "DynamicBoolean" => Shape::Bool.dynamic(),
         "DynamicStringList" => Shape::text().list().dynamic(),
@@ -139,11 +139,12 @@ impl<'a> Reader<'a> {
             None => {}
         }
         basic::add_common_fields(&mut properties.fields, self.version, checkable);
-        let widget = builtin.map_or(Widget::Custom(module), |builtin| builtin.widget);
+        let implementation =
+            builtin.map_or(Implementation::Custom(module), |builtin| builtin.implementation);
         Ok(ComponentType {
             allowed_parents: names(schema, "allowedParents"),
             allowed_children: names(schema, "allowedChildren"),
-            ..ComponentType::new(name, widget, properties)
+            ..ComponentType::new(name, implementation, properties)
         })
     }
 
@@ -237,7 +238,7 @@ impl<'a> Reader<'a> {
             _ if has("explicitList") || has("template") => Shape::Children,
             _ if is("string") && (name == "child" || name.ends_with("Child")) => Shape::Child,
             "action" if has("name") => Shape::Action,
-            _ if has("literalString") => Shape::text().dynamic(),
+            _ if has("literalString") => Shape::dynamic_text(),
             _ if has("literalNumber") => Shape::number().dynamic(),
             _ if has("literalBoolean") => Shape::Bool.dynamic(),
             _ if has("path") => Shape::Any.dynamic(),

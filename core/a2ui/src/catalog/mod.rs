@@ -13,31 +13,15 @@ use crate::expr::Builtin;
 use crate::report::Error;
 use crate::value::{Str, Value};
 use crate::version::Version;
+use crate::widgets::CatalogEntry;
 pub(crate) use basic_functions::{index_function, minimal_function};
 pub(crate) use shape::{Bounds, Field, Format, Object, Shape, Standing, TextRule};
 
-/// What draws a component.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Widget {
-    Text,
-    Image,
-    Icon,
-    Video,
-    AudioPlayer,
-    Row,
-    Column,
-    List,
-    Card,
-    Tabs,
-    Modal,
-    Divider,
-    Button,
-    TextField,
-    CheckBox,
-    ChoicePicker,
-    Slider,
-    DateTimeInput,
-    /// The app's module with this index.
+/// Where a component's widget comes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Implementation {
+    BuiltIn(&'static CatalogEntry),
+    /// The module of the app's catalog with this index.
     Custom(usize),
     Unknown,
 }
@@ -45,21 +29,26 @@ pub(crate) enum Widget {
 #[derive(Clone, Debug)]
 pub(crate) struct ComponentType {
     pub name: Str,
-    pub widget: Widget,
+    pub implementation: Implementation,
     pub properties: Object,
     pub allowed_parents: Option<Vec<Str>>,
     pub allowed_children: Option<Vec<Str>>,
 }
 
 impl ComponentType {
-    pub(crate) fn new(name: &str, widget: Widget, properties: Object) -> Self {
+    pub(crate) fn new(name: &str, implementation: Implementation, properties: Object) -> Self {
         Self {
             name: name.into(),
-            widget,
+            implementation,
             properties,
             allowed_parents: None,
             allowed_children: None,
         }
+    }
+
+    /// Whether the built-in widget called `name` draws it.
+    pub(crate) fn is_built_in(&self, name: &str) -> bool {
+        matches!(self.implementation, Implementation::BuiltIn(entry) if entry.name == name)
     }
 }
 

@@ -1,6 +1,9 @@
 //! What a value must look like. The built-in catalogs and the app's are both made of these.
 
+use std::ops::RangeInclusive;
+
 use crate::value::{Str, Value};
+use crate::version::Version;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
@@ -88,6 +91,10 @@ pub(crate) struct Field {
     pub required: bool,
     pub standing: Standing,
     pub default: Option<Value>,
+    /// For a built-in component, the versions that have the field.
+    pub versions: RangeInclusive<Version>,
+    /// For a built-in component, the field's name in v0.8 if that differs.
+    pub v08_name: Option<&'static str>,
 }
 
 /// Whether a field belongs to the version at hand.
@@ -102,12 +109,39 @@ pub(crate) enum Standing {
 
 impl Field {
     pub(crate) fn optional(name: &str, shape: Shape) -> Self {
-        let (name, key) = (name.into(), name.into());
-        Self { name, key, shape, required: false, standing: Standing::Own, default: None }
+        Self {
+            name: name.into(),
+            key: name.into(),
+            shape,
+            required: false,
+            standing: Standing::Own,
+            default: None,
+            versions: Version::V08..=Version::V1,
+            v08_name: None,
+        }
     }
 
     pub(crate) fn required(name: &str, shape: Shape) -> Self {
-        Self { required: true, ..Self::optional(name, shape) }
+        Self::optional(name, shape).required_if(true)
+    }
+
+    pub(crate) fn required_if(self, required: bool) -> Self {
+        Self { required, ..self }
+    }
+
+    /// Leaves the field out of the versions before `first`.
+    pub(crate) fn since(self, first: Version) -> Self {
+        Self { versions: first..=*self.versions.end(), ..self }
+    }
+
+    /// Leaves the field out of the versions after `last`.
+    pub(crate) fn until(self, last: Version) -> Self {
+        Self { versions: *self.versions.start()..=last, ..self }
+    }
+
+    /// Gives the name that the field had before v0.9 renamed it.
+    pub(crate) fn in_v08(self, name: &'static str) -> Self {
+        Self { v08_name: Some(name), ..self }
     }
 
     /// Gives the field another name in the model.
@@ -133,6 +167,11 @@ impl Object {
 impl Shape {
     pub(crate) fn text() -> Self {
         Self::Text(Box::default())
+    }
+
+    /// Text, a binding or a call: A2UI's `DynamicString`.
+    pub(crate) fn dynamic_text() -> Self {
+        Self::text().dynamic()
     }
 
     pub(crate) fn formatted(format: Format) -> Self {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Checker;
-use crate::catalog::{Catalog, ComponentType, Object, Shape, Widget};
+use crate::catalog::{Catalog, ComponentType, Implementation, Object, Shape};
 use crate::model::{Component, Origin};
 use crate::problem::{At, Severity, nearest, quotable};
 use crate::report::Mode;
@@ -164,7 +164,7 @@ impl<'a> Checker<'a> {
             (reason, nearest(name, names))
         });
         let anything = Object { others: Some(Shape::Opaque), ..Object::default() };
-        Some(Arc::new(ComponentType::new(name, Widget::Unknown, anything)))
+        Some(Arc::new(ComponentType::new(name, Implementation::Unknown, anything)))
     }
 }
 

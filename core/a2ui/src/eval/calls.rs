@@ -6,10 +6,10 @@ use compact_str::format_compact;
 use foldhash::fast::{FixedState, RandomState};
 use indexmap::IndexMap;
 
-use crate::PageId;
 use crate::expr::Remote;
 use crate::limits;
 use crate::value::{Str, Value};
+use crate::view::ViewId;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Request {
@@ -19,7 +19,8 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// A made-up place in the data, by which those who wait for the answer are found.
+    /// A place that is not in the data. Nodes that use this call are indexed as its readers, so
+    /// that marking it resolves them again when the answer comes.
     pub(crate) fn place(&self) -> Str {
         format_compact!("~call{:x}", FixedState::default().hash_one(self))
     }
@@ -36,7 +37,7 @@ pub(crate) enum Purpose {
     /// Bindings and checks, which share one call for equal arguments.
     Binding,
     Tap {
-        page: PageId,
+        view: ViewId,
         id: String,
     },
     Agent {
@@ -46,9 +47,9 @@ pub(crate) enum Purpose {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Runner {
-    /// The next page that takes a frame.
-    AnyPage,
-    Page(PageId),
+    /// Whichever view next asks for calls.
+    AnyView,
+    View(ViewId),
     Agent,
 }
 
@@ -72,7 +73,7 @@ impl Calls {
 
     pub(crate) fn remember(&mut self, request: Request, answer: Answer) {
         if self.answers.len() >= 4 * limits::CALLS {
-            // The oldest half goes, but for what is still awaited.
+            // Forget the older half, except the calls that still await their answer.
             let mut kept_after = 2 * limits::CALLS;
             self.answers.retain(|_, answer| {
                 kept_after = kept_after.saturating_sub(1);

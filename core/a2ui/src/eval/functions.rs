@@ -1,5 +1,5 @@
 //! The built-in functions. A validator gives a boolean in every version; the words for a check
-//! that brings none of its own are in [`Builtin::complaint`].
+//! that brings none of its own are in [`Builtin::default_message`].
 
 use std::borrow::Cow;
 
@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// A match builds nothing, so its work is counted as if it did, to share the same limits.
+    /// Charges the estimated cost of the match to the same budget as values, in bytes.
     pub(crate) fn is_match(&mut self, pattern: &str, text: &str) -> Result<bool, Stop> {
         self.env.patterns.is_match(pattern, text, |work| self.spend(work))
     }
@@ -96,7 +96,7 @@ impl<'a> Evaluator<'a> {
 
 impl Builtin {
     /// What to tell the user when this validator fails and its check has no message.
-    pub(crate) fn complaint(self, args: &Members) -> Option<String> {
+    pub(crate) fn default_message(self, args: &Members) -> Option<String> {
         let bound = |name: &str| Some(member(args, name)?.literal()?.to_text());
         let range = || match (bound("min"), bound("max")) {
             (Some(min), Some(max)) => format!("from {min} to {max}"),

@@ -20,7 +20,8 @@ use jiff::tz::TimeZone;
 
 use crate::problem::quotable;
 use crate::value::Str;
-pub(crate) use moment::{Moment, PickerMode};
+pub(crate) use moment::Moment;
+pub use moment::PickerMode;
 
 const DEFAULT_FRACTION_DIGITS: i16 = 3;
 const READING_FRACTION_DIGITS: f64 = 6.0;

@@ -15,22 +15,18 @@ pub(crate) enum Moment {
     Time(Time),
 }
 
-/// Which parts a picker asks for, named as HTML's input types are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PickerMode {
+/// Which parts a picker asks for. In JSON they are named as HTML's input types are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum PickerMode {
+    /// A day, as in `2027-01-31`.
     Date,
+    /// A time of day, as in `09:30`.
     Time,
+    /// Both, as in `2027-01-31T09:30`.
+    #[serde(rename = "datetime-local")]
     DateTime,
-}
-
-impl PickerMode {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Date => "date",
-            Self::Time => "time",
-            Self::DateTime => "datetime-local",
-        }
-    }
 }
 
 impl Moment {

@@ -13,7 +13,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::catalog::{ComponentType, Widget};
+use crate::catalog::ComponentType;
 use crate::expr::{Expr, Members, member};
 use crate::pointer::Path;
 use crate::problem::quotable;
@@ -210,7 +210,7 @@ impl Surface {
         let (mut seen, mut top) = (HashSet::default(), None);
         while let Some(id) = pending.pop() {
             let Some(component) = self.component(id).filter(|_| seen.insert(id)) else { continue };
-            let is_modal = component.kind.widget == Widget::Modal;
+            let is_modal = component.kind.is_built_in("Modal");
             top = open.iter().find(|key| is_modal && key.component == id).copied().or(top);
             component.each_child(|child, _| pending.push(child));
         }

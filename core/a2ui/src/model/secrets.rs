@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 
 use super::{Component, Surface};
-use crate::catalog::Widget;
 use crate::expr::Expr;
 use crate::limits;
 use crate::pointer;
@@ -30,7 +29,7 @@ impl Component {
     /// A field whose variant is bound may be obscured at any time.
     pub(crate) fn is_obscured(&self) -> bool {
         let obscures = |variant: &Expr| variant.literal_str().is_none_or(Self::obscures);
-        self.kind.widget == Widget::TextField && self.prop("variant").is_some_and(obscures)
+        self.kind.is_built_in("TextField") && self.prop("variant").is_some_and(obscures)
     }
 }
 

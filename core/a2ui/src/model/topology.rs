@@ -17,17 +17,17 @@ const LISTED_IDS: usize = 12;
 const SUGGESTED_AMONG: usize = 2000;
 /// Room for this many components with children spares most surfaces a growing table.
 const USUAL_PARENTS: usize = 28;
-const CYCLE: &str = "a component cannot contain itself, and these form a cycle";
 
 /// A problem, and the component that it is about.
 pub(crate) struct Finding {
     pub problem: Problem,
     pub component: Option<Arc<Component>>,
+    pub is_cycle: bool,
 }
 
 impl Finding {
-    pub(crate) fn is_cycle(&self) -> bool {
-        self.problem.reason.starts_with(CYCLE)
+    pub(crate) fn new(problem: Problem, component: Option<Arc<Component>>) -> Self {
+        Self { problem, component, is_cycle: false }
     }
 }
 
@@ -37,7 +37,7 @@ fn finding(
     reason: String,
     component: &Arc<Component>,
 ) -> Finding {
-    Finding { problem: Problem::new(severity, code, reason), component: Some(component.clone()) }
+    Finding::new(Problem::new(severity, code, reason), Some(component.clone()))
 }
 
 #[derive(Clone, Copy)]
@@ -143,8 +143,14 @@ impl<'a> Topology<'a> {
             members.clone().chain([repeated]).map(|member| quotable(&member.id)).collect();
         let latest = members
             .max_by_key(|member| (member.origin.input, member.origin.message.start, member.index));
-        let reason = format!("{CYCLE}: {}", ids.join(" → "));
-        finding(Severity::Error, code::RECURSION, reason, latest.unwrap_or(repeated))
+        let reason = format!(
+            "a component cannot contain itself, and these form a cycle: {}",
+            ids.join(" → ")
+        );
+        Finding {
+            is_cycle: true,
+            ..finding(Severity::Error, code::RECURSION, reason, latest.unwrap_or(repeated))
+        }
     }
 
     /// Counts the nodes that the present data expands to on a page.

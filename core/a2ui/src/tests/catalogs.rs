@@ -53,7 +53,7 @@ fn an_app_s_component_gets_bindings_children_input_and_actions() {
         (&json!({"name": "Chart", "catalog": 0, "props": props}), vec![json!("L")])
     );
     let key = screen.key("Custom");
-    screen.send(json!({"t": "input", "k": key, "prop": "picked", "value": 4}));
+    screen.send(json!({"t": "write", "k": key, "prop": "picked", "value": 4}));
     screen.send(json!({"t": "tap", "k": key, "prop": "onPick", "id": "x"}));
     assert_eq!(screen.events()[0]["action"]["context"], json!({"n": 4}));
     assert!(screen.engine.outline(None).unwrap().contains("Chart points=[{\"y\":1}] picked=4"));

@@ -61,7 +61,7 @@ fn a_list_that_grows_past_the_threshold_drops_no_row_and_one_that_shrinks_is_who
     let mut screen = list_of(rows(0..100));
     assert_eq!(screen.push(&write("/rows/-", json!({"name": "new"})))["drop"], Value::Null);
     screen.push(&write("/rows", rows(0..3)));
-    assert_eq!((screen.keys("Column").len(), screen.props("List")), (3, &Value::Null));
+    assert_eq!((screen.keys("Column").len(), screen.props("List")), (3, &json!({})));
 }
 
 #[test]

@@ -14,13 +14,15 @@ mod rpc;
 mod saved;
 mod streaming;
 mod validation;
+mod views;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
-use crate::{Diagnostic, Engine, Error, Event, Mode, PageId, Report};
+use crate::web::{PageId, Pages};
+use crate::{Diagnostic, Engine, Error, Event, Mode, Report};
 
 const BASIC_V09: &str = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
 
@@ -112,6 +114,7 @@ fn data_of(engine: &Engine) -> Value {
 /// An engine, and one page that does what the real one does with its frames.
 struct Screen {
     engine: Engine,
+    pages: Pages,
     id: PageId,
     nodes: BTreeMap<u64, Value>,
     surfaces: Vec<u64>,
@@ -131,6 +134,7 @@ impl Screen {
         let now = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000);
         let mut screen = Self {
             engine,
+            pages: Pages::default(),
             id: PageId(0),
             nodes: BTreeMap::new(),
             surfaces: vec![],
@@ -144,10 +148,10 @@ impl Screen {
     }
 
     fn reload(&mut self) {
-        self.engine.disconnect(self.id);
+        self.pages.disconnect(&mut self.engine, self.id);
         (self.id, self.seq) = (PageId(self.id.0 + 1), 0);
-        let first = self.engine.open_page(self.id);
-        self.engine.connect(self.id, 1);
+        let first = self.pages.open(&mut self.engine, self.id);
+        self.pages.connect(&mut self.engine, self.id, 1);
         self.apply(&first);
         self.sync();
     }
@@ -172,7 +176,9 @@ impl Screen {
 
     /// Takes the next frame. Null if there is none.
     fn sync(&mut self) -> Value {
-        self.engine.next_frame(self.id).map_or(Value::Null, |frame| self.apply(&frame))
+        self.pages
+            .next_frame(&mut self.engine, self.id)
+            .map_or(Value::Null, |frame| self.apply(&frame))
     }
 
     fn push(&mut self, text: &str) -> Value {
@@ -181,7 +187,7 @@ impl Screen {
     }
 
     fn say(&mut self, message: Value) {
-        self.engine.receive(self.id, &message.to_string(), self.now).unwrap();
+        self.pages.receive(&mut self.engine, self.id, &message.to_string(), self.now).unwrap();
     }
 
     /// Sends a numbered message, and takes the frame that follows.
@@ -193,7 +199,7 @@ impl Screen {
     }
 
     fn enter(&mut self, key: u64, value: impl Into<Value>) -> Value {
-        self.send(json!({"t": "input", "k": key, "prop": "value", "value": value.into()}))
+        self.send(json!({"t": "input", "k": key, "value": value.into()}))
     }
 
     fn tap(&mut self, key: u64) -> Value {

@@ -38,7 +38,7 @@ fn pushes_to_a_slow_page_merge_into_one_frame() {
     let mut in_flight = Vec::new();
     for n in 1..=1000 {
         screen.engine.push(&write("/n", n.into()), Mode::Lenient).unwrap();
-        in_flight.extend(screen.engine.next_frame(screen.id));
+        in_flight.extend(screen.pages.next_frame(&mut screen.engine, screen.id));
     }
     assert_eq!(in_flight.len(), 2);
     in_flight.iter().for_each(|frame| _ = screen.apply(frame));
@@ -54,16 +54,17 @@ fn a_resumed_page_gets_what_it_missed_and_its_repeated_tap_counts_once() {
     let keys: Vec<_> = screen.nodes.keys().copied().collect();
     let tap = json!({"t": "tap", "seq": 1, "k": screen.key("Button"), "prop": "action", "id": "x"});
     screen.say(tap.clone());
-    screen.engine.report_status(screen.id, "x", Ok(()));
+    let [Event::Action { view, .. }] = screen.engine.take_events()[..] else { panic!() };
+    screen.engine.view(view).unwrap().report("x", Ok(()));
     screen.engine.push(&write("/n", json!(1)), Mode::Lenient).unwrap();
-    screen.engine.next_frame(screen.id).expect("a frame, which is lost");
-    screen.engine.disconnect(screen.id);
-    screen.engine.connect(screen.id, screen.frame);
+    screen.pages.next_frame(&mut screen.engine, screen.id).expect("a frame, which is lost");
+    screen.pages.disconnect(&mut screen.engine, screen.id);
+    screen.pages.connect(&mut screen.engine, screen.id, screen.frame);
     screen.say(tap);
     let frame = screen.sync();
     assert_eq!(
         (&frame["ack"], &frame["statuses"][0]["id"], screen.events().len()),
-        (&json!(1), &json!("x"), 1)
+        (&json!(1), &json!("x"), 0)
     );
     assert_eq!((screen.texts(), screen.nodes.keys().copied().collect()), (vec![json!("1")], keys));
 }
@@ -72,7 +73,7 @@ fn a_resumed_page_gets_what_it_missed_and_its_repeated_tap_counts_once() {
 fn a_page_that_the_engine_has_forgotten_starts_afresh_and_its_old_taps_are_not_heard() {
     let mut screen = form();
     screen.id = PageId(77);
-    screen.engine.connect(screen.id, 40);
+    screen.pages.connect(&mut screen.engine, screen.id, 40);
     screen.say(
         json!({"t": "tap", "seq": 9, "k": screen.key("Button"), "prop": "action", "id": "old"}),
     );
@@ -89,15 +90,18 @@ fn a_page_that_the_engine_has_forgotten_starts_afresh_and_its_old_taps_are_not_h
 fn a_revision_counts_as_painted_only_once_the_page_says_so() {
     let mut screen = form();
     screen.engine.push(&write("/n", json!(1)), Mode::Lenient).unwrap();
-    let wanted = screen.engine.revision();
-    assert!(screen.engine.painted_revision(screen.id) < wanted);
-    let frame = screen.engine.next_frame(screen.id).unwrap();
+    let wanted = Some(screen.engine.revision());
+    assert!(screen.pages.painted_revision(&mut screen.engine, screen.id) < wanted);
+    let frame = screen.pages.next_frame(&mut screen.engine, screen.id).unwrap();
     screen.say(json!({"t": "applied", "frame": screen.frame + 1}));
-    assert!(screen.engine.painted_revision(screen.id) < wanted);
+    assert!(screen.pages.painted_revision(&mut screen.engine, screen.id) < wanted);
     screen.apply(&frame);
-    assert!(screen.engine.painted_revision(screen.id) >= wanted);
+    assert!(screen.pages.painted_revision(&mut screen.engine, screen.id) >= wanted);
     screen.engine.push(&write("/unseen", json!(1)), Mode::Lenient).unwrap();
-    assert_eq!(screen.engine.painted_revision(screen.id), screen.engine.revision());
+    assert_eq!(
+        screen.pages.painted_revision(&mut screen.engine, screen.id),
+        Some(screen.engine.revision())
+    );
 }
 
 #[test]
@@ -107,14 +111,12 @@ fn the_page_s_own_api_is_answered() {
         serde_json::from_str(&surface(json!([text("root", "A")]), json!({}))).unwrap();
     let mut reply = |request: Value| screen.send(request)["replies"][0].clone();
     assert_eq!(
-        reply(json!({"t": "apply", "messages": [message]}))["value"],
+        reply(json!({"t": "apply", "json": json!([message]).to_string()}))["value"],
         json!({"ok": true, "surfaces": ["s"]})
     );
-    assert_eq!(reply(json!({"t": "apply", "messages": []}))["value"]["ok"], true);
-    assert_eq!(
-        reply(json!({"t": "apply", "messages": "x"}))["error"],
-        "A2UI: expected messages array"
-    );
+    assert_eq!(reply(json!({"t": "apply", "json": "[]"}))["value"]["ok"], true);
+    let refusal = reply(json!({"t": "apply", "json": "[1]"}));
+    assert!(refusal["error"].as_str().unwrap().starts_with("A2UI refused"));
     assert_eq!(reply(json!({"t": "reset"}))["value"], json!({"ok": true}));
     assert_eq!(reply(json!({"t": "surfaces"}))["value"], json!([]));
 }
@@ -127,8 +129,8 @@ fn a_bad_message_from_the_page_is_an_error_that_quotes_nothing() {
     {
         assert!(
             !screen
-                .engine
-                .receive(screen.id, message, screen.now)
+                .pages
+                .receive(&mut screen.engine, screen.id, message, screen.now)
                 .unwrap_err()
                 .to_string()
                 .contains("hunter2")

@@ -88,7 +88,7 @@ fn a_check_that_awaits_the_agent_keeps_its_button_disabled() {
     assert_eq!(screen.props("Button")["disabled"], true);
     let request = screen.events().remove(0);
     answer(&mut screen, &request, ("value", json!(true)));
-    assert_eq!(*screen.props("Button"), Value::Null);
+    assert_eq!(*screen.props("Button"), json!({}));
 }
 
 #[test]

@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use compact_str::CompactString;
 use serde_json::Number;
 
+pub(crate) use self::serde::{json_length, write_json};
 pub(crate) use list::List;
 pub(crate) use map::Map;
 
@@ -28,6 +29,13 @@ pub(crate) enum Value {
     /// for whoever reads it as text, and paths and templates can reach into it.
     Embedded(Box<(Str, Value)>),
 }
+
+/// Any JSON value, as the app's own components and functions take and give them. Read and build it
+/// with serde.
+#[derive(Clone, Debug, Default, PartialEq, Eq, ::serde::Serialize, ::serde::Deserialize)]
+#[serde(transparent)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "unknown"))]
+pub struct Json(pub(crate) Value);
 
 pub(crate) static NULL: Value = Value::Null;
 

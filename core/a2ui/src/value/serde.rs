@@ -1,9 +1,10 @@
 //! [`Value`] to and from JSON text.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::ser::{CompactFormatter, Formatter};
 
 use super::{List, Str, Value};
 
@@ -22,6 +23,43 @@ impl Value {
     pub(crate) fn to_json(&self) -> String {
         serde_json::to_string(self).expect("every key is a string")
     }
+}
+
+/// Appends `value` as compact JSON, with whole numbers written as JavaScript writes them.
+pub(crate) fn write_json(out: impl io::Write, value: &impl Serialize) {
+    struct NoTrailingZero;
+
+    impl Formatter for NoTrailingZero {
+        fn write_f64<W: ?Sized + io::Write>(&mut self, out: &mut W, number: f64) -> io::Result<()> {
+            match Value::from(number) {
+                Value::Number(whole) if !whole.is_f64() => {
+                    CompactFormatter.write_i64(out, number as i64)
+                }
+                _ => CompactFormatter.write_f64(out, number),
+            }
+        }
+    }
+    let mut serializer = serde_json::Serializer::with_formatter(out, NoTrailingZero);
+    value.serialize(&mut serializer).expect("every key is a string, and the output is in memory");
+}
+
+/// The number of bytes that [`write_json`] would write.
+pub(crate) fn json_length(value: &impl Serialize) -> usize {
+    struct Counter(usize);
+
+    impl io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 += bytes.len();
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut counter = Counter(0);
+    write_json(&mut counter, value);
+    counter.0
 }
 
 impl Serialize for Value {

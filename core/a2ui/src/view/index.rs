@@ -1,32 +1,33 @@
-//! Which nodes read which places, or show which components, so that a change costs what it affects.
+//! Finds the nodes that read a place in the data or show a component, so that a change has to
+//! look at no other node.
 
 use std::collections::BTreeSet;
 
-use super::Key;
+use super::NodeKey;
 use crate::value::Str;
 
-/// Places sort so that everything below one is a single range.
+/// Sorted by name, so that all places below one place form a single range.
 #[derive(Default)]
-pub(super) struct NodeIndex(BTreeSet<(Str, Key)>);
+pub(super) struct NodeIndex(BTreeSet<(Str, NodeKey)>);
 
-impl FromIterator<(Str, Key)> for NodeIndex {
-    fn from_iter<I: IntoIterator<Item = (Str, Key)>>(entries: I) -> Self {
+impl FromIterator<(Str, NodeKey)> for NodeIndex {
+    fn from_iter<I: IntoIterator<Item = (Str, NodeKey)>>(entries: I) -> Self {
         Self(entries.into_iter().collect())
     }
 }
 
 impl NodeIndex {
-    pub(super) fn insert(&mut self, name: Str, node: Key) {
+    pub(super) fn insert(&mut self, name: Str, node: NodeKey) {
         self.0.insert((name, node));
     }
 
-    pub(super) fn remove(&mut self, name: Str, node: Key) {
+    pub(super) fn remove(&mut self, name: Str, node: NodeKey) {
         self.0.remove(&(name, node));
     }
 
     /// Changes what `node` reads from `before` to `after`.
     #[inline]
-    pub(super) fn replace(&mut self, node: Key, before: &mut Box<[Str]>, after: Vec<Str>) {
+    pub(super) fn replace(&mut self, node: NodeKey, before: &mut Box<[Str]>, after: Vec<Str>) {
         if **before != after {
             std::mem::take(before).into_iter().for_each(|place| self.remove(place, node));
             after.iter().for_each(|place| self.insert(place.clone(), node));
@@ -34,11 +35,11 @@ impl NodeIndex {
         }
     }
 
-    pub(super) fn at(&self, place: &str) -> impl Iterator<Item = Key> {
-        self.0.range((place.into(), 0)..=(place.into(), Key::MAX)).map(|(_, node)| *node)
+    pub(super) fn at(&self, place: &str) -> impl Iterator<Item = NodeKey> {
+        self.0.range((place.into(), 0)..=(place.into(), NodeKey::MAX)).map(|(_, node)| *node)
     }
 
-    pub(super) fn at_or_below(&self, place: &str) -> impl Iterator<Item = Key> {
+    pub(super) fn at_or_below(&self, place: &str) -> impl Iterator<Item = NodeKey> {
         // '0' is the character after '/'.
         let below = self.0.range((Str::new(place) + "/", 0)..(Str::new(place) + "0", 0));
         self.at(place).chain(below.map(|(_, node)| *node))

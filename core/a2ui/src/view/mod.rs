@@ -1,179 +1,345 @@
-//! The model as one page sees it, and the patches that keep the page up to date.
+//! Views: what one screen shows of an engine's surfaces.
+//!
+//! A view is a tree of [`Node`]s. It takes what the user does as typed [`Input`], and gives typed
+//! [`Patch`]es that keep a screen up to date. It knows nothing of HTML, JSON or sockets; [`web`]
+//! adapts it to those.
+//!
+//! ```
+//! use easel_a2ui::view::Selection;
+//! use easel_a2ui::{Engine, Mode};
+//!
+//! let mut engine = Engine::default();
+//! let id = engine.open_view(Selection::All);
+//! engine.push(r#"{"version":"1.0","createSurface":{"surfaceId":"main",
+//!     "components":[{"id":"root","component":"Text","text":"Hello"}]}}"#, Mode::Lenient)?;
+//!
+//! let mut view = engine.view(id).unwrap();
+//! let patch = view.take_patch();
+//! assert_eq!(patch.nodes[1].props.widget.label().unwrap(), "Hello");
+//! # Ok::<(), easel_a2ui::Error>(())
+//! ```
+//!
+//! [`web`]: crate::web
 
+mod edit;
+mod forest;
 mod index;
-mod outline;
-mod resolve;
+mod tap;
 mod tree;
-mod widgets;
-mod window;
 
 use std::ops::Range;
+use std::time::SystemTime;
 
-use foldhash::HashSet;
-use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
 
-use crate::eval::{Environment, Request};
-use crate::model::{Change, Model};
-use crate::value::{Str, Value};
-pub(crate) use outline::{Outline, printable};
-pub(crate) use resolve::Resolver;
-pub(crate) use tree::Node;
-use tree::{Load, Pass, Tree};
+pub(crate) use self::forest::Forest;
+use self::tap::Tap;
+pub use self::tree::Node;
+use crate::engine::{Engine, Event};
+use crate::eval::{Open, Purpose, Runner};
+use crate::problem::fault_in;
+use crate::value::Json;
+use crate::widgets::Edit;
+use crate::{limits, urls};
 
-/// Names a node on one page. Keys start at 1 and are never reused.
-pub(crate) type Key = u64;
+/// Names a node in one view. A node keeps its key while it moves, and no key is used again.
+pub type NodeKey = u64;
 
-/// What has changed since the last frame, and what resolving it asked for.
+/// Names one of an engine's open views.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ViewId(pub(crate) u64);
+
+/// The surfaces that a view shows, in the order in which they were created.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Selection {
+    /// Every surface, also those that come later.
+    #[default]
+    All,
+    /// The surfaces with these ids, whenever they exist.
+    Only(Vec<String>),
+}
+
+impl Selection {
+    /// Whether it includes the surface with this id.
+    pub fn includes(&self, surface: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(ids) => ids.iter().any(|id| id == surface),
+        }
+    }
+}
+
+/// Something that happened on the screen. It is untrusted: what makes no sense is ignored.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// The user changed the value of a built-in widget.
+    Edit {
+        /// The widget's node.
+        node: NodeKey,
+        /// Its new value.
+        value: Edit,
+    },
+    /// One of the app's own components changed one of its properties.
+    EditCustom {
+        /// The component's node.
+        node: NodeKey,
+        /// A property that its catalog declares.
+        property: String,
+        /// Its new value.
+        value: Json,
+    },
+    /// The user tapped. The outcome comes as a [`Status`].
+    Tap {
+        /// The node that has the action.
+        node: NodeKey,
+        /// The property that holds the action, which for a button is `action`.
+        property: String,
+        /// A new, unique id of at most 128 bytes, for the action and its status.
+        id: String,
+    },
+    /// The user tapped a link in a text.
+    OpenLink {
+        /// Where it leads.
+        url: String,
+    },
+    /// Other rows of a long list have come near the viewport.
+    Scroll {
+        /// The list's node.
+        node: NodeKey,
+        /// The indexes of the rows to show.
+        rows: Range<usize>,
+        /// The row that holds the focus, which stays even if it is outside `rows`.
+        focused: Option<NodeKey>,
+    },
+    /// The app's module has run a [`FunctionCall`].
+    Return {
+        /// The call's id.
+        call: u64,
+        /// The value or the error. `None` if the module lacks the function, so the agent is asked.
+        result: Option<Result<Json, String>>,
+    },
+}
+
+/// What has changed in a view since its last patch.
+#[derive(Debug)]
+pub struct Patch<'a> {
+    /// The top node of each surface, if that list has changed.
+    pub surfaces: Option<Vec<NodeKey>>,
+    /// The nodes that are new or have changed, each in full.
+    pub nodes: Vec<&'a Node>,
+    /// The nodes that have gone.
+    pub removed: Vec<NodeKey>,
+    /// What applies to the whole screen, if it has changed.
+    pub settings: Option<&'a Settings>,
+}
+
+/// What applies to a view's whole screen.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    /// The BCP 47 tag of the user's language.
+    pub language: String,
+    /// Whether that language is written from right to left.
+    pub right_to_left: bool,
+    /// Why the screen is blank, if the agent's latest push is the cause. Otherwise it is empty.
+    pub notice: String,
+}
+
+/// What became of a tap.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ActionStatus"))]
+pub struct Status {
+    /// The tap's id.
+    pub id: String,
+    /// Whether its action was delivered, or has run.
+    pub ok: bool,
+    /// Why not. It is empty if `ok`.
+    pub error: String,
+}
+
+/// A function of the app's own catalog that the screen is to run. Answer with [`Input::Return`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FunctionCall {
+    /// The id for the answer.
+    pub id: u64,
+    /// The catalog's position among those that the app has registered.
+    pub catalog: usize,
+    /// The function's name.
+    pub name: String,
+    /// Its arguments, by name.
+    pub args: Json,
+}
+
+/// What an engine keeps for each open view.
 #[derive(Default)]
-pub(crate) struct Patch {
-    /// Of the nodes that the page has.
-    changed: HashSet<Key>,
-    removed: Vec<Key>,
-    surfaces_changed: bool,
-    last_key: Key,
-    /// Keys above this were never sent: each that is still in use is part of the patch.
-    last_sent_key: Key,
-    pub requests: Vec<Request>,
-    /// The surface, the component and the reason.
-    pub faults: IndexSet<(Str, Str, String)>,
+pub(crate) struct ViewState {
+    pub selection: Selection,
+    pub forest: Forest,
+    /// The settings in the latest patch.
+    settings: Settings,
+    statuses: Vec<Status>,
+    /// Taps whose context awaits a function's answer.
+    waiting_taps: Vec<Tap>,
 }
 
-impl Patch {
-    fn new_key(&mut self) -> Key {
-        self.last_key += 1;
-        self.last_key
-    }
-
-    fn change(&mut self, key: Key) {
-        if key <= self.last_sent_key {
-            self.changed.insert(key);
-        }
-    }
-
-    fn remove(&mut self, key: Key) {
-        self.changed.remove(&key);
-        self.removed.extend(Some(key).filter(|key| *key <= self.last_sent_key));
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        // A new node is the root of a surface, or has changed its parent.
-        self.changed.is_empty() && self.removed.is_empty() && !self.surfaces_changed
-    }
+/// One open view of an engine. Get it from [`Engine::view`].
+pub struct View<'a> {
+    engine: &'a mut Engine,
+    id: ViewId,
+    /// Its position among the engine's views, which cannot change while the engine is borrowed.
+    index: usize,
 }
 
-#[derive(Default)]
-pub(crate) struct View {
-    trees: IndexMap<Str, Tree, RandomState>,
-    pub patch: Patch,
-}
-
-impl View {
-    pub(crate) fn mark(&mut self, change: &Change) {
-        let (Change::Surface(id) | Change::Component(id, _) | Change::Data(id, _)) = change;
-        match (self.trees.get_mut(id), change) {
-            (Some(tree), Change::Surface(_)) => tree.mark_all(),
-            (Some(tree), Change::Component(_, component)) => tree.mark_component(component),
-            (Some(tree), Change::Data(_, place)) => tree.mark_data(place),
-            (None, _) => {}
-        }
+impl<'a> View<'a> {
+    pub(crate) fn find(engine: &'a mut Engine, id: ViewId) -> Option<Self> {
+        Some(Self { index: engine.views.get_index_of(&id)?, engine, id })
     }
 
-    pub(crate) fn mark_all(&mut self) {
-        self.trees.values_mut().for_each(Tree::mark_all);
+    /// Shows other surfaces from the next patch on.
+    pub fn select(&mut self, selection: Selection) {
+        self.state_mut().selection = selection;
     }
 
-    pub(crate) fn move_window(&mut self, key: Key, rows: Range<usize>, keep: Option<Key>) {
-        self.trees.values_mut().for_each(|tree| tree.move_window(key, rows.clone(), keep));
-    }
-
-    /// The node, and its surface's id.
-    pub(crate) fn node(&self, key: Key) -> Option<(&Str, &Node)> {
-        self.trees.iter().find_map(|(id, tree)| Some((id, tree.node(key)?)))
-    }
-
-    /// Resolves what is marked.
-    pub(crate) fn settle(&mut self, model: &Model, env: &Environment) {
-        let (load_before, mut has_room) = (Load::of(self.trees.values()), false);
-        if !model.shown().map(|(id, _)| id).eq(self.trees.keys()) {
-            let mut before = std::mem::take(&mut self.trees);
-            for (id, _) in model.shown() {
-                let tree =
-                    before.swap_remove(id).unwrap_or_else(|| Tree::new(self.patch.new_key()));
-                self.trees.insert(id.clone(), tree);
+    /// Takes one thing that happened on the screen. `now` becomes the timestamp of an action.
+    ///
+    /// What it means for the agent or the app comes from [`Engine::take_events`].
+    pub fn handle(&mut self, input: Input, now: SystemTime) {
+        self.expire_taps(now);
+        match input {
+            Input::Edit { node, value } => _ = self.edit(node, value),
+            Input::EditCustom { node, property, value } => {
+                _ = self.edit_custom(node, &property, value.0)
             }
-            before.values().flat_map(Tree::keys).for_each(|key| self.patch.remove(key));
-            self.patch.surfaces_changed = true;
-            has_room = !before.is_empty();
-        }
-        let mut load = Load::of(self.trees.values());
-        self.settle_trees(model, env, &mut load);
-        if has_room || load.is_lighter_than(&load_before) {
-            self.trees.values_mut().for_each(Tree::retry_refused);
-            self.settle_trees(model, env, &mut load);
-        }
-    }
-
-    fn settle_trees(&mut self, model: &Model, env: &Environment, load: &mut Load) {
-        for ((id, surface), tree) in model.shown().zip(self.trees.values_mut()) {
-            tree.settle(Pass::new(env, id, surface, &mut self.patch, load));
-        }
-    }
-
-    /// Appends the frame's `surfaces`, `nodes` and `drop`, each after a comma, and starts a new patch.
-    pub(crate) fn write_patch(&mut self, whole: bool, out: &mut Vec<u8>) {
-        let patch = &mut self.patch;
-        let unsent =
-            std::mem::replace(&mut patch.last_sent_key, patch.last_key) + 1..=patch.last_key;
-        if std::mem::take(&mut patch.surfaces_changed) || whole {
-            write_member(
-                out,
-                "surfaces",
-                &self.trees.values().map(|tree| tree.root).collect::<Vec<_>>(),
-            );
-        }
-        let mut keys: Vec<_> = std::mem::take(&mut patch.changed).into_iter().collect();
-        if whole {
-            keys = self
-                .trees
-                .values()
-                .flat_map(Tree::keys)
-                .filter(|key| key < unsent.start())
-                .collect();
-        }
-        keys.sort_unstable();
-        if !keys.is_empty() || !unsent.is_empty() || whole {
-            out.extend(b",\"nodes\":[");
-            for key in keys.into_iter().chain(unsent) {
-                if self.trees.values().any(|tree| tree.write_node(key, out).is_some()) {
-                    out.push(b',');
-                }
+            Input::Tap { node, property, id } => self.tap(Tap { node, property, id, at: now }),
+            Input::OpenLink { url } => {
+                let event = urls::to_open(&url).map(|url| Event::OpenUrl { view: self.id, url });
+                self.engine.events.extend(event);
             }
-            out.pop_if(|last| *last == b',');
-            out.push(b']');
-        }
-        let removed = std::mem::take(&mut patch.removed);
-        if !removed.is_empty() && !whole {
-            write_member(out, "drop", &removed);
+            Input::Scroll { node, rows, focused } => {
+                self.state_mut().forest.move_window(node, rows, focused)
+            }
+            Input::Return { call, result } => self.finish_call(call, result),
         }
     }
-}
 
-/// Appends `,"key":value`.
-pub(crate) fn write_member(out: &mut Vec<u8>, key: &str, value: &impl serde::Serialize) {
-    [",\"", key, "\":"].iter().for_each(|part| out.extend_from_slice(part.as_bytes()));
-    serde_json::to_writer(out, value).expect("every key is a string");
-}
-
-/// Replaces what `json` holds. No properties leave it empty.
-fn write_props(json: &mut Vec<u8>, props: &[(&str, Value)]) {
-    json.clear();
-    for (key, value) in props {
-        // The keys are the widgets' own, and need no escapes.
-        write_member(json, key, value);
+    /// Whether [`take_patch`](Self::take_patch) would have anything to say.
+    pub fn has_changes(&mut self) -> bool {
+        self.refresh();
+        let (state, engine) = (self.state(), &self.engine);
+        state.forest.has_changes()
+            || state.settings.language != engine.env.locale.language
+            || state.settings.notice != self.notice()
     }
-    if let Some(comma) = json.first_mut() {
-        *comma = b'{';
-        json.push(b'}');
+
+    /// Resolves what has changed since the last patch. However many pushes there have been, each
+    /// node is resolved once, so a screen that is slow can simply ask less often.
+    pub fn take_patch(&mut self) -> Patch<'_> {
+        self.refresh();
+        let locale = &self.engine.env.locale;
+        let (language, notice) = (locale.language.as_str(), self.notice());
+        let sent = &self.state().settings;
+        let settings = (sent.language != language || sent.notice != notice).then(|| Settings {
+            language: language.into(),
+            right_to_left: locale.is_right_to_left(),
+            notice: notice.into(),
+        });
+        let ViewState { forest, settings: sent, .. } = self.state_mut();
+        let settings = settings.map(|settings| {
+            *sent = settings;
+            &*sent
+        });
+        Patch { settings, ..forest.take_patch() }
+    }
+
+    /// Makes the next patch hold the whole view, for a screen that has missed a patch.
+    pub fn resend_all(&mut self) {
+        let state = self.state_mut();
+        state.forest.resend_all();
+        state.settings = Settings::default();
+    }
+
+    /// Records whether the action with this id reached the agent.
+    pub fn report(&mut self, action_id: &str, outcome: Result<(), String>) {
+        let (ok, error) = (outcome.is_ok(), outcome.err().unwrap_or_default());
+        self.state_mut().statuses.push(Status { id: action_id.into(), ok, error });
+    }
+
+    /// The outcomes of taps since the last call.
+    pub fn take_statuses(&mut self) -> Vec<Status> {
+        std::mem::take(&mut self.state_mut().statuses)
+    }
+
+    /// The calls to the app's functions that no screen has taken yet. This screen must answer them.
+    pub fn take_calls(&mut self) -> Vec<FunctionCall> {
+        let (id, selection) = (self.id, &self.engine.views[self.index].selection);
+        let is_for_this_view = |open: &Open| match open.purpose {
+            Purpose::Tap { view, .. } => view == id,
+            _ => open.request.surface.is_empty() || selection.includes(&open.request.surface),
+        };
+        let calls = self.engine.env.calls.open.iter_mut();
+        let calls =
+            calls.filter(|(_, open)| open.runner == Runner::AnyView && is_for_this_view(open));
+        let take = |(call, open): (&u64, &mut Open)| {
+            open.runner = Runner::View(id);
+            let function = &open.request.function;
+            FunctionCall {
+                id: *call,
+                catalog: function.module.unwrap_or_default(),
+                name: function.name.as_str().into(),
+                args: Json(open.request.args.clone()),
+            }
+        };
+        calls.map(take).collect()
+    }
+
+    /// Lets other views run the calls that this one took for bindings, because its screen may not
+    /// come back. Those calls have no side effects, so running one twice does no harm.
+    pub fn release_calls(&mut self) {
+        for open in self.engine.env.calls.open.values_mut() {
+            if open.runner == Runner::View(self.id) && matches!(open.purpose, Purpose::Binding) {
+                open.runner = Runner::AnyView;
+            }
+        }
+    }
+
+    fn finish_call(&mut self, call: u64, result: Option<Result<Json, String>>) {
+        let runner = self.engine.env.calls.open.get(&call).map(|open| open.runner);
+        if runner != Some(Runner::AnyView) && runner != Some(Runner::View(self.id)) {
+            return;
+        }
+        match result {
+            None => self.engine.ask_agent(call),
+            Some(Ok(Json(value))) if value.bytes() > limits::EVALUATION_BYTES => {
+                let most = limits::EVALUATION_BYTES >> 20;
+                self.engine
+                    .finish_call(call, Err(format!("a function may return at most {most} MiB")));
+            }
+            Some(result) => self.engine.finish_call(call, result.map(|json| json.0)),
+        }
+    }
+
+    fn notice(&self) -> &str {
+        if self.state().forest.is_empty() { &self.engine.notice } else { "" }
+    }
+
+    /// Resolves the nodes that changes have marked, then starts the calls and reports the faults
+    /// that came up on the way.
+    fn refresh(&mut self) {
+        self.engine.retract_abandoned_drafts();
+        let Engine { views, model, env, .. } = &mut *self.engine;
+        let ViewState { forest, selection, .. } = &mut views[self.index];
+        let findings = forest.refresh(model, env, selection);
+        for (surface, component, reason) in findings.faults {
+            self.engine.report_fault(&surface, fault_in(&component, &reason));
+        }
+        self.engine.request_values(findings.requests);
+    }
+
+    fn state(&self) -> &ViewState {
+        &self.engine.views[self.index]
+    }
+
+    fn state_mut(&mut self) -> &mut ViewState {
+        &mut self.engine.views[self.index]
     }
 }

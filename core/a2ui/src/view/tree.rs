@@ -1,5 +1,5 @@
-//! The nodes that one page holds for one surface. Changes only mark nodes; they are resolved
-//! when a frame is wanted, so any number of pushes to a slow page merge into one patch.
+//! The nodes that one view holds for one surface. A change to the model only marks nodes. They
+//! are resolved when a patch is wanted, so any number of pushes merge into one patch.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -10,62 +10,79 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
+use super::NodeKey;
+use super::forest::{Changes, Findings};
 use super::index::{NodeIndex, ancestors};
-use super::resolve::{Child, Resolved, Resolver};
-use super::window::Window;
-use super::{Key, Patch};
 use crate::eval::{Environment, Evaluator};
 use crate::limits;
 use crate::model::{Scope, Surface};
-use crate::value::Str;
+use crate::value::{Str, json_length};
+use crate::widgets::{Child, Pending, Props, Resolved, Resolver, Unknown, Widget, Window};
 
 /// What makes a node the same node after a change: its component, and its row.
 type Identity = (Str, Str);
 
-pub(crate) struct Node {
-    pub component: Str,
-    pub scope: Arc<Scope>,
-    /// The surface's own node, at depth 0, has none.
-    parent: Key,
+/// One component as it is shown: once, or once for each row of its template.
+#[derive(Debug)]
+pub struct Node {
+    /// Names it in this view.
+    pub key: NodeKey,
+    /// What it shows.
+    pub props: Props,
+    /// Its children, in order.
+    pub children: Box<[NodeKey]>,
+    pub(super) component: Str,
+    pub(super) scope: Arc<Scope>,
+    /// For the surface's own node, at depth 0, this is 0, which is no node's key.
+    parent: NodeKey,
     depth: usize,
-    kind: &'static str,
-    /// As JSON, which is both what is compared and what is sent.
-    props: Box<[u8]>,
-    /// What its properties, the places that it reads and its children's names take.
+    /// What it counts towards the view's limit on text: its properties as JSON, the paths that it
+    /// reads, and the ids and rows of its children.
     bytes: usize,
-    children: Box<[Key]>,
+    /// The places in the data whose values it read.
     reads: Box<[Str]>,
+    /// The places in the data whose rows it counted.
     lists: Box<[Str]>,
     window: Option<Box<Window>>,
 }
 
 impl Node {
-    fn new(component: Str, scope: Arc<Scope>, parent: Key, depth: usize) -> Self {
-        let (kind, props, bytes, children, reads, lists, window) = Default::default();
-        Self { component, scope, parent, depth, kind, props, bytes, children, reads, lists, window }
+    /// The id of its component. It is empty for a surface's own node.
+    pub fn component_id(&self) -> &str {
+        &self.component
+    }
+
+    fn new(key: NodeKey, component: Str, scope: Arc<Scope>, parent: NodeKey, depth: usize) -> Self {
+        let (children, bytes, reads, lists, window) = Default::default();
+        let props = Widget::Pending(Pending {}).into();
+        Self { key, props, children, component, scope, parent, depth, bytes, reads, lists, window }
     }
 }
 
 pub(super) struct Tree {
-    pub root: Key,
-    /// Held densely, and so mostly in the order in which they are made and sent.
-    nodes: IndexMap<Key, Node, RandomState>,
-    /// By component. Made when a component first changes, so that no first paint waits for it.
+    pub root: NodeKey,
+    /// An `IndexMap` stores the nodes in one block, mostly in the order in which they are sent.
+    nodes: IndexMap<NodeKey, Node, RandomState>,
+    /// The nodes of each component. It is built when a component first changes, so that the first
+    /// paint does not wait for it.
     instances: Option<NodeIndex>,
+    /// The nodes that read each place in the data.
     readers: NodeIndex,
+    /// The nodes that have a template over each place.
     row_counters: NodeIndex,
-    stale: HashSet<Key>,
-    /// Whether a node has been refused since the last retry.
+    /// The nodes to resolve at the next refresh.
+    stale: HashSet<NodeKey>,
+    /// Whether a node has been left out for a limit since `retry_refused` last ran.
     has_refused: bool,
     bytes: usize,
 }
 
-/// What counts towards the limits that the surfaces of a page share.
+/// What counts towards the limits that the surfaces of a view share.
 #[derive(Default)]
 pub(super) struct Load {
     nodes: usize,
     bytes: usize,
-    /// Bytes that expressions have copied or built for this frame.
+    /// Bytes that expressions have copied or built during this refresh.
     spent: u64,
 }
 
@@ -76,7 +93,8 @@ impl Load {
         load
     }
 
-    /// By enough to be worth resolving again what did not fit.
+    /// Whether at least a hundredth of a limit has come free. For less, it is not worth resolving
+    /// again the trees that had to leave nodes out.
     pub(super) fn is_lighter_than(&self, before: &Self) -> bool {
         self.nodes + limits::PAGE_NODES / 100 < before.nodes
             || self.bytes + limits::VIEW_BYTES / 100 < before.bytes
@@ -98,16 +116,16 @@ pub(super) struct Pass<'a> {
     pub env: &'a Environment,
     pub id: &'a Str,
     pub surface: &'a Surface,
-    pub patch: &'a mut Patch,
+    changes: &'a mut Changes,
+    findings: &'a mut Findings,
     /// Children that need a node: the parent, and the position among its children.
-    wanted: VecDeque<(Key, usize, Child)>,
+    wanted: VecDeque<(NodeKey, usize, Child)>,
     /// The keys of removed nodes. One that shows up under another parent keeps its key.
-    retired: HashMap<Identity, SmallVec<[Key; 2]>>,
-    /// Without the nodes and bytes of the tree at hand.
+    retired: HashMap<Identity, SmallVec<[NodeKey; 2]>>,
+    /// The load of the view's other trees, and what this refresh has spent so far.
     load: &'a mut Load,
+    /// Whether this pass has already reported a node that it left out.
     refused: bool,
-    /// The properties of the node at hand.
-    json: Vec<u8>,
 }
 
 impl<'a> Pass<'a> {
@@ -115,28 +133,31 @@ impl<'a> Pass<'a> {
         env: &'a Environment,
         id: &'a Str,
         surface: &'a Surface,
-        patch: &'a mut Patch,
+        changes: &'a mut Changes,
+        findings: &'a mut Findings,
         load: &'a mut Load,
     ) -> Self {
         Self {
             env,
             id,
             surface,
-            patch,
+            changes,
+            findings,
             wanted: VecDeque::new(),
             retired: HashMap::default(),
             load,
             refused: false,
-            json: Vec::new(),
         }
     }
 }
 
 impl Tree {
-    pub(super) fn new(root: Key) -> Self {
+    pub(super) fn new(root: NodeKey) -> Self {
         Self {
             root,
-            nodes: [(root, Node::new(Str::default(), Arc::default(), 0, 0))].into_iter().collect(),
+            nodes: [(root, Node::new(root, Str::default(), Arc::default(), 0, 0))]
+                .into_iter()
+                .collect(),
             instances: None,
             readers: NodeIndex::default(),
             row_counters: NodeIndex::default(),
@@ -146,11 +167,11 @@ impl Tree {
         }
     }
 
-    pub(super) fn node(&self, key: Key) -> Option<&Node> {
+    pub(super) fn node(&self, key: NodeKey) -> Option<&Node> {
         self.nodes.get(&key)
     }
 
-    pub(super) fn keys(&self) -> impl Iterator<Item = Key> {
+    pub(super) fn keys(&self) -> impl Iterator<Item = NodeKey> {
         self.nodes.keys().copied()
     }
 
@@ -158,7 +179,7 @@ impl Tree {
         self.stale.extend(self.nodes.keys());
     }
 
-    /// Something has gone, so there may be room now.
+    /// Tries again to show the nodes that were left out for a limit.
     pub(super) fn retry_refused(&mut self) {
         if std::mem::take(&mut self.has_refused) {
             self.mark_all();
@@ -177,14 +198,15 @@ impl Tree {
         self.stale.extend(ancestors(place).take(1).flat_map(|parent| self.row_counters.at(parent)));
     }
 
-    pub(super) fn move_window(&mut self, key: Key, rows: Range<usize>, keep: Option<Key>) {
+    pub(super) fn move_window(&mut self, key: NodeKey, rows: Range<usize>, keep: Option<NodeKey>) {
         if let Some(Node { window: Some(window), children, .. }) = self.nodes.get_mut(&key) {
             window.request(rows, children.iter().position(|child| Some(*child) == keep));
             self.stale.insert(key);
         }
     }
 
-    pub(super) fn settle(&mut self, mut pass: Pass) {
+    /// Resolves the marked nodes, and creates and removes their children.
+    pub(super) fn refresh(&mut self, mut pass: Pass) {
         pass.load.remove(self);
         // Parents go first, since they may remove or move their children.
         let mut stale: Vec<_> =
@@ -192,7 +214,7 @@ impl Tree {
         stale.sort_unstable();
         for (_, key) in stale {
             if self.stale.contains(&key) {
-                self.refresh(key, &mut pass);
+                self.resolve(key, &mut pass);
             }
         }
         self.stale = HashSet::default();
@@ -200,26 +222,27 @@ impl Tree {
             self.nodes.reserve(pass.wanted.len());
             self.create(parent, position, child, &mut pass);
         }
-        pass.retired.into_values().flatten().for_each(|key| pass.patch.remove(key));
+        pass.retired.into_values().flatten().for_each(|key| pass.changes.remove(key));
         pass.load.add(self);
     }
 
-    fn create(&mut self, parent: Key, position: usize, child: Child, pass: &mut Pass) {
+    fn create(&mut self, parent: NodeKey, position: usize, child: Child, pass: &mut Pass) {
         let Child { component, scope } = child;
         let retired = (!pass.retired.is_empty())
             .then(|| pass.retired.get_mut(&(component.clone(), scope.identity.clone())));
-        let key = retired.flatten().and_then(SmallVec::pop).unwrap_or_else(|| pass.patch.new_key());
+        let key =
+            retired.flatten().and_then(SmallVec::pop).unwrap_or_else(|| pass.changes.new_key());
         let Some(above) = self.nodes.get_mut(&parent) else { return };
         above.children[position] = key;
         let depth = above.depth + 1;
         if let Some(instances) = &mut self.instances {
             instances.insert(component.clone(), key);
         }
-        self.nodes.insert(key, Node::new(component, scope, parent, depth));
-        self.refresh(key, pass);
+        self.nodes.insert(key, Node::new(key, component, scope, parent, depth));
+        self.resolve(key, pass);
     }
 
-    fn refresh(&mut self, key: Key, pass: &mut Pass) {
+    fn resolve(&mut self, key: NodeKey, pass: &mut Pass) {
         self.stale.remove(&key);
         let Some(position) = self.nodes.get_index_of(&key) else { return };
         let refusal = self.refusal(&self.nodes[position], pass);
@@ -231,45 +254,46 @@ impl Tree {
             refusal.clone().filter(|_| pass.surface.draft.is_none() && node.depth > 0)
             && !std::mem::replace(&mut pass.refused, true)
         {
-            pass.patch.faults.insert((pass.id.clone(), node.component.clone(), reason));
+            pass.findings.faults.insert((pass.id.clone(), node.component.clone(), reason));
         }
         let resolved = match (refusal, component) {
             _ if node.depth == 0 => Resolved::surface(pass.id, pass.surface),
-            (Some(reason), _) => Resolved::unknown(reason),
-            (_, None) => Resolved::bare("Pending"),
+            (Some(reason), _) => Resolved::placeholder(Widget::Unknown(Unknown { reason })),
+            (_, None) => Resolved::placeholder(Widget::Pending(Pending {})),
             (_, Some(component)) => {
                 let eval = Evaluator::new(pass.env, pass.id, pass.surface, &node.scope);
                 Resolver::new(eval, component, &node.scope).windowed(&mut node.window).resolve()
             }
         };
-        let Resolved { kind, props, children, trace } = resolved;
+        let Resolved { props, children, trace } = resolved;
         self.readers.replace(key, &mut node.reads, trace.reads);
         self.row_counters.replace(key, &mut node.lists, trace.lists);
-        pass.patch.requests.extend(trace.requests);
+        pass.findings.requests.extend(trace.requests);
         for fault in trace.faults {
-            if pass.patch.faults.len() < limits::CALLS {
-                pass.patch.faults.insert((pass.id.clone(), node.component.clone(), fault));
+            if pass.findings.faults.len() < limits::CALLS {
+                pass.findings.faults.insert((pass.id.clone(), node.component.clone(), fault));
             }
         }
         pass.load.spent += trace.spent as u64;
 
-        super::write_props(&mut pass.json, &props);
         let places = node.reads.iter().chain(&node.lists).map(Str::len);
         let names = children.iter().map(|child| child.component.len() + child.scope.place.len());
-        let bytes = pass.json.len()
+        let bytes = json_length(&props)
             + places.chain(names).fold(0, usize::saturating_add).min(limits::VIEW_BYTES);
+        let is_new = node.bytes == 0;
         self.bytes = self.bytes + bytes - std::mem::replace(&mut node.bytes, bytes);
-        if (kind, &*pass.json) != (node.kind, &*node.props) {
-            (node.kind, node.props) = (kind, pass.json.as_slice().into());
-            pass.patch.change(key);
+        // A node that has moved keeps its key, so the screen may have other properties under it.
+        if props != node.props || is_new {
+            node.props = props;
+            pass.changes.change(key);
         }
         if !(children.is_empty() && node.children.is_empty()) {
             self.reconcile(key, children, pass);
         }
     }
 
-    /// Why a node is not resolved. A push is checked for all this, but a draft is shown unchecked,
-    /// and only here is the text of each node known.
+    /// Why a node must be left out, if it must. Most of this is also checked when a message is
+    /// applied, but a draft is shown before that, and the amount of text is known only here.
     fn refusal(&self, node: &Node, pass: &Pass) -> Option<String> {
         let mut above =
             std::iter::successors(Some(node), |node| self.nodes.get(&node.parent)).skip(1);
@@ -295,12 +319,12 @@ impl Tree {
     }
 
     /// Keeps the children that are still wanted, and queues the others.
-    fn reconcile(&mut self, key: Key, wanted: Vec<Child>, pass: &mut Pass) {
+    fn reconcile(&mut self, key: NodeKey, wanted: Vec<Child>, pass: &mut Pass) {
         let Some(before) = self.nodes.get_mut(&key).map(|node| std::mem::take(&mut node.children))
         else {
             return;
         };
-        let mut unclaimed: HashMap<(&str, &str), SmallVec<[Key; 2]>> = HashMap::default();
+        let mut unclaimed: HashMap<(&str, &str), SmallVec<[NodeKey; 2]>> = HashMap::default();
         for (child, node) in
             before.iter().rev().filter_map(|child| Some((*child, self.nodes.get(child)?)))
         {
@@ -314,7 +338,7 @@ impl Tree {
         unwanted.into_iter().for_each(|child| self.retire(child, pass));
         let after: Box<[_]> = claimed.iter().map(|child| child.unwrap_or_default()).collect();
         if after != before {
-            pass.patch.change(key);
+            pass.changes.change(key);
         }
         pass.wanted.reserve(wanted.len());
         self.nodes.entry(key).and_modify(|node| node.children = after);
@@ -324,13 +348,14 @@ impl Tree {
                 Some((_, node)) if node.scope == child.scope => {}
                 Some((moved, node)) => {
                     node.scope = child.scope;
-                    self.refresh(moved, pass);
+                    self.resolve(moved, pass);
                 }
             }
         }
     }
 
-    fn retire(&mut self, key: Key, pass: &mut Pass) {
+    /// Removes a node and all below it. Their keys are kept until the end of the pass.
+    fn retire(&mut self, key: NodeKey, pass: &mut Pass) {
         let Some(mut node) = self.nodes.swap_remove(&key) else { return };
         self.stale.remove(&key);
         self.bytes -= node.bytes;
@@ -341,25 +366,5 @@ impl Tree {
         }
         node.children.into_iter().rev().for_each(|child| self.retire(child, pass));
         pass.retired.entry((node.component, node.scope.identity.clone())).or_default().push(key);
-    }
-
-    /// Appends the node as the page reads it.
-    pub(super) fn write_node(&self, key: Key, out: &mut Vec<u8>) -> Option<()> {
-        let node = self.nodes.get(&key)?;
-        out.extend(b"{\"k\":");
-        serde_json::to_writer(&mut *out, &key).ok()?;
-        out.extend(b",\"t\":\"");
-        out.extend(node.kind.as_bytes());
-        out.push(b'"');
-        if !node.props.is_empty() {
-            out.extend(b",\"p\":");
-            out.extend_from_slice(&node.props);
-        }
-        if !node.children.is_empty() {
-            out.extend(b",\"c\":");
-            serde_json::to_writer(&mut *out, &node.children).ok()?;
-        }
-        out.push(b'}');
-        Some(())
     }
 }

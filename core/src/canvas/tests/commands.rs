@@ -89,8 +89,9 @@ fn a_push_needs_no_gateway_and_takes_current_a2ui() {
 #[test]
 fn a_push_is_not_ok_until_it_is_painted() {
     let rig = Rig::new();
-    let error = rig.wait(rig.canvas.push(&text_surface("unseen"), BRIEFLY)).unwrap_err();
-    assert_eq!(error.to_string(), "TIMEOUT: the push was applied but not yet painted after 50 ms");
+    let push = rig.canvas.push(&text_surface("unseen"), BRIEFLY);
+    rig.view.load(0);
+    assert_eq!(rig.time_out(push), "TIMEOUT: the push was applied but not yet painted after 50 ms");
 }
 
 #[test]
@@ -144,8 +145,8 @@ fn commands_run_in_the_order_of_their_calls_however_they_are_awaited() {
     let present = rig.canvas.present(Some(PAGE), None, None);
     let eval = rig.canvas.eval("second", None);
     let hide = rig.canvas.hide(None);
-    let late = rig.wait(rig.canvas.hide(BRIEFLY)).unwrap_err();
-    assert_eq!(late.to_string(), "TIMEOUT: still waiting for earlier commands after 50 ms");
+    let late = rig.time_out(rig.canvas.hide(BRIEFLY));
+    assert_eq!(late, "TIMEOUT: still waiting for earlier commands after 50 ms");
     assert_eq!(rig.view.scripts_with("second").len(), 0);
 
     let (load, url) = rig.view.load(0);
@@ -173,28 +174,12 @@ fn a_cancelled_command_frees_its_place_and_never_starts() {
 }
 
 #[test]
-fn eval_asks_again_until_a_promise_settles_and_reports_each_failure() {
-    let rig = Rig::new();
-    let eval = |mut answers: Vec<Option<&'static str>>| {
-        answers.reverse();
-        *lock(&rig.view.answers) = answers;
-        rig.wait(rig.canvas.eval("script", None)).map_err(|error| error.to_string())
-    };
-    let pending = Some(r#"{"pending":true}"#);
-    assert_eq!(eval(vec![pending, pending, Some(r#"{"value":"false"}"#)]).unwrap(), "false");
-    assert_eq!(eval(vec![Some(r#"{"error":"boom"}"#)]).unwrap_err(), "CANVAS_EVAL_FAILED: boom");
-    assert!(eval(vec![Some("null"), None]).unwrap_err().contains("SyntaxError"));
-    assert!(eval(vec![pending, None]).unwrap_err().contains("went away"));
-    assert_eq!(rig.canvas.state(), CanvasState::Hidden);
-}
-
-#[test]
 fn a_snapshot_waits_for_a_slow_load_or_says_that_it_is_still_loading() {
     let rig = Rig::new();
     rig.view.hold_loads(true);
     rig.canvas.set_target(PAGE).unwrap();
-    let error = rig.wait(rig.canvas.snapshot(SnapshotOptions::default(), BRIEFLY)).unwrap_err();
-    assert_eq!(error.to_string(), "TIMEOUT: the page is still loading after 50 ms");
+    let error = rig.time_out(rig.canvas.snapshot(SnapshotOptions::default(), BRIEFLY));
+    assert_eq!(error, "TIMEOUT: the page is still loading after 50 ms");
 
     let snapshot = rig.canvas.snapshot(SnapshotOptions::default(), None);
     let (load, url) = rig.view.load(0);
@@ -204,16 +189,6 @@ fn a_snapshot_waits_for_a_slow_load_or_says_that_it_is_still_loading() {
         lock(&rig.view.effects)[2..],
         [Effect::RunScript { .. }, Effect::Capture { max_width: 1600, quality: 0.82, .. }]
     ));
-}
-
-#[test]
-fn a_page_that_is_on_screen_does_not_wait_for_ever_for_its_images() {
-    let rig = Rig::new();
-    rig.view.hold_loads(true);
-    let present = rig.canvas.present(Some("https://example.test/"), None, None);
-    let (load, url) = rig.view.load(0);
-    rig.view.send(ViewEvent::Started { load, url });
-    rig.wait(present).unwrap();
 }
 
 #[test]
@@ -235,4 +210,55 @@ fn a_hidden_canvas_gives_no_picture() {
     let rig = Rig::new();
     let error = rig.invoke("canvas.snapshot", Value::Null).unwrap_err();
     assert_eq!(error, "CANVAS_SNAPSHOT_FAILED: the canvas is hidden; present it first");
+}
+
+#[test]
+fn a_push_that_the_engine_is_slow_to_take_times_out_and_holds_up_nothing_else() {
+    let rig = Rig::new();
+    let url = rig.open(PAGE);
+    rig.host.surfaces().read(|_| {
+        let push = rig.canvas.push(&text_surface("slow"), BRIEFLY);
+        assert!(is_served(&url) && !rig.canvas.close_modal());
+        assert_eq!(rig.time_out(push), "TIMEOUT: the push was still being applied after 50 ms");
+        rig.wait(rig.canvas.hide(None)).unwrap();
+    });
+}
+
+#[test]
+fn shared_cookies_are_cleared_for_another_local_page_unless_one_is_open() {
+    let rig = Rig::new();
+    let clearings = |view: &FakeView| {
+        view.collect(|effect| match effect {
+            Effect::Load { new_site, clear_shared_cookies, .. } => {
+                Some((*new_site, *clear_shared_cookies))
+            }
+            _ => None,
+        })
+    };
+    for url in [PAGE, "/other.html", "https://example.test/", PAGE] {
+        rig.open(url);
+    }
+    assert_eq!(clearings(&rig.view), [(true, true), (false, false), (true, false), (true, true)]);
+
+    let second = Canvas::open(&rig.host, rig.host.surfaces(), CanvasConfig::default());
+    let view = FakeView::attach(&second);
+    rig.wait(second.navigate(PAGE, None)).unwrap();
+    rig.view.attachment().detach();
+    rig.wait(second.navigate("", None)).unwrap();
+    assert_eq!(clearings(&view), [(true, false), (true, true)]);
+}
+
+#[test]
+fn a_placement_is_shrunk_and_moved_to_lie_inside_the_view() {
+    let frame = |x, width| {
+        let Frame { x, width, y, height } =
+            Placement { x, width, ..Placement::default() }.frame_within(400.0, 800.0);
+        assert_eq!((y, height), (0.0, 800.0));
+        (x, width)
+    };
+    assert_eq!(frame(None, None), (0.0, 400.0));
+    assert_eq!(frame(Some(100.0), None), (100.0, 300.0));
+    assert_eq!(frame(Some(350.0), Some(100.0)), (300.0, 100.0));
+    assert_eq!(frame(Some(-20.0), Some(900.0)), (0.0, 400.0));
+    assert_eq!(frame(Some(500.0), None), (0.0, 400.0));
 }

@@ -68,6 +68,7 @@ fn a_page_that_is_in_use_while_a_picture_hangs_is_moved_and_not_loaded_again() {
     rig.canvas.set_target(REMOTE).unwrap();
     let (load, url) = rig.view.load(0);
     rig.view.send(ViewEvent::Started { load, url });
+    rig.clock.advance(std::time::Duration::from_secs(5));
     rig.wait(rig.canvas.eval("1", None)).unwrap();
     rig.canvas.set_gateway_url(Some(&scoped("second"))).unwrap();
     rig.view.runs_script_with("replaceState");

@@ -32,7 +32,7 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(2));
+        std::thread::yield_now();
     }
 }
 
@@ -108,8 +108,6 @@ pub struct FakeView {
     pub effects: Mutex<Vec<Effect>>,
     pub holds_loads: AtomicBool,
     pub holds_scripts: AtomicBool,
-    /// Answers for the next scripts, last first. After them comes `{"value":"2"}`.
-    pub answers: Mutex<Vec<Option<&'static str>>>,
 }
 
 impl WebView for FakeView {
@@ -120,8 +118,7 @@ impl WebView for FakeView {
                 self.complete(load, &url);
             }
             Effect::RunScript { request, .. } if !self.holds_scripts.load(Ordering::SeqCst) => {
-                let value = lock(&self.answers).pop().unwrap_or(Some(r#"{"value":"2"}"#));
-                let value = value.map(str::to_owned);
+                let value = Some(r#"{"value":"2"}"#.to_owned());
                 self.send(ViewEvent::ScriptResult { request, value, error: None });
             }
             Effect::Capture { request, max_width, quality, .. } => {
@@ -284,6 +281,12 @@ impl Rig {
 
     pub fn wait<T>(&self, command: Pending<T>) -> Result<T, CanvasError> {
         self.host.runtime().block_on(command)
+    }
+
+    /// Lets the deadline of a command pass that was given [`BRIEFLY`], and returns its error.
+    pub fn time_out<T: std::fmt::Debug>(&self, command: Pending<T>) -> String {
+        self.clock.advance(BRIEFLY.unwrap());
+        self.wait(command).unwrap_err().to_string()
     }
 
     /// The payload, or the error's message.

@@ -162,7 +162,7 @@ fn events_of_an_earlier_load_do_not_count() {
     rig.view.complete(old, &old_url);
     rig.view.send(ViewEvent::Failed { load: old, status: None, reason: "aborted".to_owned() });
     rig.view.send(ViewEvent::Finished { load: new });
-    assert_eq!(rig.wait(rig.canvas.eval("1", BRIEFLY)).unwrap_err().code(), ErrorCode::Timeout);
+    assert!(rig.time_out(rig.canvas.eval("1", BRIEFLY)).contains("still loading"));
 }
 
 #[test]

@@ -138,11 +138,9 @@ impl Tool {
 }
 
 fn read_jsonl(roots: &[PathBuf], path: &str) -> Result<String, String> {
-    const OUTSIDE: &str = "outside allowed roots";
-    let file = document::open_source(roots, path).map_err(|error| match error.to_string() {
-        reason if reason.ends_with(OUTSIDE) => format!("jsonlPath {OUTSIDE}"),
-        reason => format!("jsonlPath: {reason}"),
-    })?;
+    let file =
+        document::open_if_inside(roots, path).map_err(|error| format!("jsonlPath: {error}"))?;
+    let file = file.ok_or("jsonlPath outside allowed roots")?;
     let mut bytes = Vec::new();
     let read = file.take(MAX_JSONL_FILE_BYTES + 1).read_to_end(&mut bytes);
     if read.map_err(|error| format!("jsonlPath: {error}"))? as u64 > MAX_JSONL_FILE_BYTES {

@@ -1,23 +1,14 @@
 //! Serving the canvas root and documents.
 
-mod cache;
 mod conditions;
-mod content;
-mod folders;
-mod html;
 mod policy;
 
 use std::sync::Arc;
 
 use hyper::StatusCode;
 
-pub(super) use self::cache::Cache;
-use self::content::Content;
-pub(super) use self::content::identity;
-pub(super) use self::folders::Folders;
-use self::folders::Missing;
-use self::html::Slot;
 use super::body::{Body, Tail};
+use super::disk::{Content, Missing, Slot};
 use super::gate::{Admitted, Route};
 use super::response::{self, Response};
 use super::site::Site;
@@ -80,7 +71,7 @@ pub(super) async fn respond_to_pushed(
     scope: &Scope,
 ) -> Response {
     let path = request.url.path.as_str();
-    let is_route = request.is_navigation() && !site.shared.folders.has(scope, path);
+    let is_route = request.is_navigation() && !site.services.folders.has(scope, path);
     respond(site, request, scope, if is_route { "/" } else { path }).await
 }
 
@@ -93,11 +84,11 @@ fn find(
 ) -> Result<(Arc<Content>, Option<Tail>), Missing> {
     let path = &request.url.path;
     // A pushed path is another file in each scope.
-    let cache = matches!(request.route, Route::Content(..)).then_some(&site.shared.cache);
+    let cache = matches!(request.route, Route::Content(..)).then_some(&site.services.cache);
     if let Some(content) = cache.and_then(|cache| cache.get(path)) {
         return Ok((content, None));
     }
-    let opened = site.shared.folders.open(scope, file)?;
+    let opened = site.services.folders.open(scope, file)?;
     let content = Arc::new(Content::read(&opened).map_err(Missing::Unreadable)?);
     let in_memory = content.bytes_in_memory() as u64;
     if in_memory < opened.metadata.len() {

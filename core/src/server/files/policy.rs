@@ -29,7 +29,7 @@ pub(super) fn apply(site: &Site, request: &Admitted, headers: &mut HeaderMap) {
         headers.append(header::CONTENT_SECURITY_POLICY, policy);
         headers.insert(header::X_DNS_PREFETCH_CONTROL, HeaderValue::from_static("off"));
     }
-    if site.owes_clean_storage(request) {
+    if request.is_navigation() && !request.is_head && site.take_inherited_storage() {
         headers.insert("clear-site-data", HeaderValue::from_static("\"storage\""));
         // A cache would keep the header, and could wipe the page's own storage with it later.
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));

@@ -15,9 +15,8 @@ use tokio::sync::watch;
 
 use self::tree::Tree;
 use self::watches::Watches;
-use super::HostEvent;
-use super::events::Reporter;
 use crate::capability::Scope;
+use crate::events::{Event, Events, HostEvent};
 use crate::lock;
 
 /// The most events taken in before deadlines are looked at again.
@@ -36,7 +35,7 @@ enum Message {
 /// A host's watcher. Its thread starts with the first subscription.
 pub(super) struct Reloads {
     debounce: Duration,
-    report: Reporter,
+    events: Events,
     state: Mutex<State>,
 }
 
@@ -84,8 +83,9 @@ impl Drop for Subscription {
 }
 
 impl Reloads {
-    pub fn new(debounce: Duration, report: Reporter) -> Self {
-        Self { debounce, report, state: Mutex::default() }
+    /// It is `None` only in a build without live reload.
+    pub fn start(debounce: Duration, events: Events) -> Option<Arc<Self>> {
+        Some(Arc::new(Self { debounce, events, state: Mutex::default() }))
     }
 
     pub fn subscribe(&self, scope: &Scope, folder: PathBuf) -> Option<Arc<Subscription>> {
@@ -94,7 +94,7 @@ impl Reloads {
             return Some(subscription);
         }
         if state.thread.is_none() && !state.stopped {
-            state.thread = self.start();
+            state.thread = self.start_thread();
         }
         let watcher = state.thread.as_ref()?.0.clone();
         let (publish, version) = watch::channel(None);
@@ -124,24 +124,29 @@ impl Reloads {
         }
     }
 
-    fn start(&self) -> Option<(Sender<Message>, JoinHandle<()>)> {
+    fn start_thread(&self) -> Option<(Sender<Message>, JoinHandle<()>)> {
         let (sender, messages) = mpsc::channel();
-        let (events, report) = (sender.clone(), self.report.clone());
+        let (notified, events) = (sender.clone(), self.events.clone());
         let thread = thread::Builder::new().name("easel-watch".to_owned()).spawn(move || {
-            let watches = Watches::new(move |event| drop(events.send(Message::Event(event))));
-            Watcher { watches, trees: HashMap::new(), report }.run(&messages);
+            let watches = Watches::new(move |event| drop(notified.send(Message::Event(event))));
+            Watcher { watches, trees: HashMap::new(), events }.run(&messages);
         });
-        let failed =
-            |error| self.report.send(HostEvent::WatchFailed { reason: format!("{error}") });
+        let failed = |error| report_failure(&self.events, format!("{error}"));
         Some((sender, thread.map_err(failed).ok()?))
     }
+}
+
+fn report_failure(events: &Events, reason: String) {
+    let event = HostEvent::WatchFailed { reason };
+    log::warn!("{event}");
+    events.post(Event::Host(event));
 }
 
 /// What the watcher's thread owns.
 struct Watcher {
     watches: Watches,
     trees: HashMap<u64, Box<Tree>>,
-    report: Reporter,
+    events: Events,
 }
 
 impl Watcher {
@@ -158,7 +163,7 @@ impl Watcher {
                         self.trees
                             .entry(id)
                             .or_insert(tree)
-                            .publish(&mut self.watches, &self.report);
+                            .publish(&mut self.watches, &self.events);
                     }
                     Message::CheckFolder(id) => {
                         if let Some(tree) = self.trees.get_mut(&id) {
@@ -170,14 +175,14 @@ impl Watcher {
                     }
                     Message::Written(scope) => {
                         for tree in self.trees.values_mut().filter(|tree| tree.scope == scope) {
-                            tree.publish(&mut self.watches, &self.report);
+                            tree.publish(&mut self.watches, &self.events);
                         }
                     }
                     Message::Event(event) => self.note(event),
                 }
             }
             for tree in self.trees.values_mut() {
-                tree.publish_if_settled(&mut self.watches, &self.report);
+                tree.publish_if_settled(&mut self.watches, &self.events);
             }
         }
     }
@@ -206,6 +211,7 @@ mod tests {
     use notify::{Event, EventKind};
 
     use super::*;
+    use crate::clock::FakeClock;
     use crate::server::tests::client::until;
 
     #[test]
@@ -213,7 +219,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let folder = home.path().join("above/root");
         fs::create_dir_all(&folder).unwrap();
-        let reloads = Reloads::new(Duration::ZERO, Reporter::new(None));
+        let reloads = Reloads::start(Duration::ZERO, Events::new(FakeClock::new())).unwrap();
         let files = reloads.subscribe(&Scope::Root, folder.clone()).unwrap();
         let version = || *files.version.borrow();
         until(|| version().is_some());

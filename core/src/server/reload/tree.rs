@@ -14,10 +14,9 @@ use tokio::sync::watch;
 
 use super::watches::{Watches, files_need_watches};
 use crate::capability::{Scope, is_documents_directory};
+use crate::events::Events;
 use crate::is_shortage;
-use crate::server::HostEvent;
-use crate::server::events::Reporter;
-use crate::server::files::identity;
+use crate::server::disk::identity;
 
 /// The most files and folders that go into a digest.
 const MAX_ENTRIES: usize = 20_000;
@@ -93,13 +92,13 @@ impl Tree {
         Some(*last.min(&(*first + PATIENCE)))
     }
 
-    pub fn publish_if_settled(&mut self, watches: &mut Watches, report: &Reporter) {
+    pub fn publish_if_settled(&mut self, watches: &mut Watches, events: &Events) {
         let now = Instant::now();
         if self.due().is_none_or(|due| now < due) {
             return;
         }
         self.settling.retain(|_, settled| now < *settled);
-        let scan = self.scan(watches, report);
+        let scan = self.scan(watches, events);
         if scan.found_unwatched_folder {
             // Something may be in the middle of writing there, unheard until now.
             self.settling
@@ -109,8 +108,8 @@ impl Tree {
         }
     }
 
-    pub fn publish(&mut self, watches: &mut Watches, report: &Reporter) {
-        let digest = self.scan(watches, report).digest;
+    pub fn publish(&mut self, watches: &mut Watches, events: &Events) {
+        let digest = self.scan(watches, events).digest;
         self.set_version(digest);
     }
 
@@ -136,7 +135,7 @@ impl Tree {
     }
 
     /// Watches and digests the folder, and gives up the watches that it no longer needs.
-    fn scan(&mut self, watches: &mut Watches, report: &Reporter) -> Scan {
+    fn scan(&mut self, watches: &mut Watches, events: &Events) -> Scan {
         let mut scan = Scan::default();
         self.inode = inode_of(&self.folder);
         self.watch_top(&mut scan, watches);
@@ -149,7 +148,7 @@ impl Tree {
         if let Some(problem) = scan.problem.take().filter(|_| !self.has_reported) {
             self.has_reported = true;
             let reason = format!("not all of {} is watched: {problem}", self.folder.display());
-            report.send(HostEvent::WatchFailed { reason });
+            super::report_failure(events, reason);
         }
         scan
     }

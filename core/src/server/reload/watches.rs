@@ -9,7 +9,7 @@ use notify::{
     Watcher, WatcherKind,
 };
 
-use crate::server::connections::descriptor_share;
+use crate::server::tasks::descriptor_share;
 
 const MAX_DIRECTORIES: usize = 2048;
 

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::client::{self, Socket};
 use super::*;
 use crate::a2ui::{Engine, Mode};
+use crate::events::{Event, EventKind};
 
 const CREATE: &str = r#"{"version":"v0.9","createSurface":{"surfaceId":"main","catalogId":"https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"}}"#;
 
@@ -38,11 +39,11 @@ impl Fixture {
         self.host.surfaces().push(text, Mode::Strict).unwrap();
     }
 
-    fn wait(&self, future: impl Future<Output = ()>) {
+    fn wait<T>(&self, future: impl Future<Output = T>) -> T {
         self.host
             .runtime()
             .block_on(async { tokio::time::timeout(PATIENCE, future).await })
-            .unwrap();
+            .unwrap()
     }
 }
 
@@ -139,15 +140,6 @@ fn an_action_goes_to_the_showing_whose_page_made_it_and_its_status_comes_back() 
 }
 
 #[test]
-fn an_action_with_no_listener_fails() {
-    let fixture = showing(&button(json!({ "event": { "name": "go" } })));
-    let showing = fixture.show(Scope::A2ui);
-    let mut page = Page::open(&showing);
-    page.tap("a");
-    assert_eq!(page.frame_with("statuses")["statuses"][0]["ok"], false);
-}
-
-#[test]
 fn taps_beyond_the_rate_limit_fail() {
     let fixture = showing(&button(json!({ "event": { "name": "go" } })));
     let (showing, _actions) = fixture.show_with_actions(Scope::A2ui);
@@ -201,7 +193,7 @@ fn painted_waits_for_the_last_push_on_a_page_of_that_showing() {
     let (showing, other) = (fixture.show(Scope::A2ui), fixture.show(Scope::A2ui));
     let (mut page, mut other_page) = (Page::open(&showing), Page::open(&other));
     fixture.push(&text("New"));
-    let mut painted = Box::pin(fixture.host.surfaces().painted(&showing));
+    let mut painted = Box::pin(showing.painted());
 
     let frame = page.frame_with("New");
     page.paint(&page.first.clone());
@@ -216,14 +208,14 @@ fn painted_waits_for_the_last_push_on_a_page_of_that_showing() {
     fixture.push(
         r#"{"version":"v0.9","updateDataModel":{"surfaceId":"main","path":"/unused","value":1}}"#,
     );
-    fixture.wait(fixture.host.surfaces().painted(&showing));
+    fixture.wait(showing.painted());
 }
 
 #[test]
 fn painted_waits_for_a_page_that_is_still_to_load() {
     let fixture = showing(&text("Early"));
     let showing = fixture.show(Scope::A2ui);
-    let mut painted = Box::pin(fixture.host.surfaces().painted(&showing));
+    let mut painted = Box::pin(showing.painted());
     assert!((&mut painted).now_or_never().is_none());
     let mut page = Page::open(&showing);
     page.paint(&page.first.clone());
@@ -237,7 +229,7 @@ fn a_slow_page_gets_changes_merged() {
     let mut page = Page::open(&showing);
     for n in 0..100 {
         fixture.push(&text(&format!("Count {n}")));
-        fixture.wait(async { tokio::time::sleep(Duration::ZERO).await });
+        fixture.wait(async { tokio::task::yield_now().await });
     }
     let frames = page.frame_with("Count 99")["frame"].as_u64().unwrap()
         - page.first["frame"].as_u64().unwrap();
@@ -265,10 +257,58 @@ fn the_app_can_follow_and_close_a_modal() {
     ])));
     let showing = fixture.show(Scope::A2ui);
     let mut page = Page::open(&showing);
-    let open = fixture.host.surfaces().modal_open();
-    assert!(!*open.borrow());
+    let open = fixture.host.surfaces().changes();
+    assert!(!open.borrow().has_open_modal);
     page.send(json!({ "t": "input", "k": page.key_of("Modal"), "prop": "open", "value": true }));
-    client::until(|| *open.borrow());
+    client::until(|| open.borrow().has_open_modal);
     assert!(fixture.host.surfaces().update(Engine::close_modal));
-    assert!(!*open.borrow());
+    assert!(!open.borrow().has_open_modal);
+}
+
+#[test]
+fn the_server_goes_on_serving_while_a_push_holds_the_engine() {
+    let fixture = showing(&text("Old"));
+    fixture.write("index.html", "still here");
+    let (a2ui, files) = (fixture.show(Scope::A2ui), fixture.show(Scope::Root));
+    let (mut page, leaving) = (Page::open(&a2ui), Page::open(&a2ui));
+    fixture.host.surfaces().update(|engine| {
+        // Each of these needs the engine, and none may make the server's thread wait for it.
+        page.socket.send(json!({ "t": "painted", "frame": 1 }));
+        drop(leaving);
+        for _ in 0..3 {
+            assert!(client::get(&files.url()).text().contains("still here"));
+        }
+        engine.push(&text("New"), Mode::Strict).unwrap();
+    });
+    page.frame_with("New");
+}
+
+#[test]
+fn a_showing_can_have_surfaces_of_its_own_and_its_events_are_pulled() {
+    let fixture = showing(&text("The host's"));
+    let own = Surfaces::new();
+    let button = json!({ "id": "root", "component": "Button", "child": "a", "action": { "event": { "name": "go" } } });
+    let surface = json!({ "surfaceId": "main", "components": [button] });
+    own.push(&json!({ "version": "1.0", "createSurface": surface }).to_string(), Mode::Lenient)
+        .unwrap();
+    let mut options = ShowOptions::default();
+    options.site.surfaces = Some(own);
+    let showing = fixture.host.show(Scope::A2ui, options).unwrap();
+    let mut page = Page::open(&showing);
+    page.paint(&page.first.clone());
+
+    page.send(json!({ "t": "tap", "k": page.key_of("Button"), "prop": "action", "id": "read" }));
+    let reader = showing.events().reader(EventKind::Action);
+    assert!(fixture.wait(reader.ready()));
+    let Some(Event::Action { delivery, .. }) = reader.take() else { panic!() };
+    delivery.report(Ok(()));
+    let frame = page.frame_with("statuses");
+    assert_eq!(frame["statuses"], json!([{ "id": "read", "ok": true, "error": "" }]));
+    page.paint(&frame);
+
+    page.send(json!({ "t": "tap", "k": page.key_of("Button"), "prop": "action", "id": "unread" }));
+    assert!(fixture.wait(reader.ready()));
+    drop(reader);
+    fixture.clock.advance(Duration::from_secs(30));
+    page.frame_with("the app is not taking actions");
 }

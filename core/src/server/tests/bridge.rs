@@ -82,6 +82,7 @@ fn in_a_shell_the_socket_carries_no_actions() {
 fn a_bad_message_gets_its_reason_and_the_socket_stays_open() {
     let fixture = Fixture::new();
     let showing = fixture.show(Scope::Root);
+    showing.events().read_with(drop);
     let mut socket = Socket::open(&scoped(&showing, SOCKET));
     for (message, reason) in
         [("{", "not JSON"), (r#"{"id":"1"}"#, "no `name`"), (r#"{"name":"a"}"#, "did not take")]

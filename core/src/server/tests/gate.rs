@@ -20,7 +20,7 @@ fn a_showings_token_opens_http_and_the_socket_by_path_or_by_query() {
     assert!(showing.origin().starts_with("http://127.0.0.1:"));
     assert_eq!(statuses(&scoped(&showing, ""), &[("Origin", &showing.origin())]), [200, 101]);
     let by_query = |path| format!("{}{path}?oc_cap={}", showing.origin(), token(&showing));
-    assert_eq!(get(&by_query(BRIDGE)).text(), BRIDGE_SCRIPT);
+    assert_eq!(get(&by_query(BRIDGE)).text(), crate::bridge::BRIDGE_SCRIPT);
     assert_eq!(request("GET", &by_query(SOCKET), &UPGRADE).status, 101);
 }
 

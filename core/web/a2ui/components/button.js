@@ -1,10 +1,9 @@
-/** @import { Component } from "../types.js" */
 import { element, elementsOf, setAttribute, setChildren } from "../dom.js";
 import { toast } from "../status.js";
+import { defineWidget } from "../widgets.js";
 import { revealProblems } from "./problems.js";
 
-/** @type {Component} */
-export function Button(node) {
+defineWidget("Button", (node) => {
   const el = element("button");
   let waiting = 0;
 
@@ -33,4 +32,4 @@ export function Button(node) {
       setChildren(el, elementsOf(children));
     },
   };
-}
+});

@@ -1,9 +1,8 @@
-/** @import { Component } from "../types.js" */
 import { element, elementsOf, setChildren, setText } from "../dom.js";
+import { defineWidget } from "../widgets.js";
 import { problemsOf } from "./problems.js";
 
-/** @type {Component} */
-export function ChoicePicker(node) {
+defineWidget("ChoicePicker", (node) => {
   const legend = element("legend", "label");
   const filter = element("input", "box");
   const list = element("div");
@@ -34,9 +33,9 @@ export function ChoicePicker(node) {
 
   return {
     el,
-    update({ label, options = [], value, multiple, max, displayStyle, filterable, problems }) {
-      chosen = Array.isArray(value) ? value : [];
-      const full = Boolean(multiple && max && chosen.length >= Number(max));
+    update({ label, options, value, multiple, max, displayStyle, filterable, problems }) {
+      chosen = value;
+      const full = Boolean(multiple && max && chosen.length >= max);
       const query = filterable ? filter.value.trim().toLowerCase() : "";
       const previous = shown;
       shown = new Map();
@@ -58,4 +57,4 @@ export function ChoicePicker(node) {
       showProblems(problems);
     },
   };
-}
+});

@@ -1,12 +1,12 @@
 // A component from one of the app's own catalogs.
 
-/** @import { CatalogInstance, Component } from "../types.js" */
+/** @import { CatalogInstance } from "../types.js" */
 import { loadCatalog } from "../catalogs.js";
 import { element, elementsOf, messageOf } from "../dom.js";
+import { defineWidget } from "../widgets.js";
 
-/** @type {Component} */
-export function Custom(node) {
-  const { catalog = 0, name = "" } = node.props;
+defineWidget("Custom", (node) => {
+  const { catalog, name } = node.props;
   const el = element("div", "Custom");
   /** @type {CatalogInstance | undefined} */
   let instance;
@@ -48,12 +48,12 @@ export function Custom(node) {
 
   return {
     el,
-    fits: (props) => (props.catalog ?? 0) === catalog && props.name === name,
-    update({ props = {} }) {
+    fits: (props) => props.catalog === catalog && props.name === name,
+    update({ props }) {
       latest = props;
     },
     // The app's `update` waits until the element is in the document, where it can be measured.
-    settle() {
+    afterUpdate() {
       if (instance) guarded(() => instance?.update(/** @type {never} */ (latest), elementsOf(node.children)));
     },
     destroy() {
@@ -61,4 +61,4 @@ export function Custom(node) {
       guarded(() => instance?.destroy?.());
     },
   };
-}
+});

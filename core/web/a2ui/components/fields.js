@@ -1,8 +1,9 @@
 // Inputs that hold one value.
 
 /** @import { ViewNode } from "../node.js" */
-/** @import { Component, Props } from "../types.js" */
+/** @import { Props } from "../protocol.js" */
 import { element, setAttribute, setText } from "../dom.js";
+import { defineWidget } from "../widgets.js";
 import { problemsOf } from "./problems.js";
 
 /** @type {Record<string, string>} */
@@ -15,7 +16,7 @@ const INPUT_TYPES = { number: "number", obscured: "password", date: "date" };
  * @param {() => unknown} read The value to send after an edit.
  * @param {Element[]} extras
  */
-function field(node, control, read, ...extras) {
+export function field(node, control, read, ...extras) {
   const caption = element("span");
   const el = element("div", `${node.type} field`, element("label", "", caption, ...extras, control));
   const showProblems = problemsOf(node, el, control);
@@ -25,7 +26,7 @@ function field(node, control, read, ...extras) {
     el,
     control,
     /**
-     * @param {Props} props
+     * @param {Props & { label?: string }} props
      * @param {string} name What a screen reader calls the input if the agent gave no label.
      */
     describe({ label, problems }, name) {
@@ -69,8 +70,7 @@ function textField(node, tag) {
   };
 }
 
-/** @type {Component} */
-export function TextField(node) {
+defineWidget("TextField", (node) => {
   const long = node.props.variant === "longText";
   const { el, control, describe, write } = textField(node, long ? "textarea" : "input");
   return {
@@ -78,36 +78,34 @@ export function TextField(node) {
     control,
     fits: ({ variant }) => (variant === "longText") === long,
     update(props) {
-      const { variant = "", placeholder, value = "" } = props;
+      const { variant = "", placeholder, value } = props;
       describe(props, placeholder || "Text");
       setAttribute(control, "type", !long && (INPUT_TYPES[variant] ?? "text"));
       setAttribute(control, "step", variant === "number" && "any");
       setAttribute(control, "placeholder", placeholder);
-      write(String(value));
+      write(value);
     },
   };
-}
+});
 
-/** @type {Component} */
-export function DateTimeInput(node) {
+defineWidget("DateTimeInput", (node) => {
   const { el, control, describe, write } = textField(node, "input");
   control.removeAttribute("dir");
   return {
     el,
     control,
     update(props) {
-      const { mode = "date", min, max, value = "" } = props;
+      const { mode, min, max, value } = props;
       describe(props, mode === "time" ? "Time" : "Date");
       setAttribute(control, "type", mode);
       setAttribute(control, "min", min);
       setAttribute(control, "max", max);
-      write(String(value));
+      write(value);
     },
   };
-}
+});
 
-/** @type {Component} */
-export function CheckBox(node) {
+defineWidget("CheckBox", (node) => {
   const control = element("input", "tick");
   control.type = "checkbox";
   const { el, describe } = field(node, control, () => control.checked);
@@ -116,30 +114,7 @@ export function CheckBox(node) {
     control,
     update(props) {
       describe(props, "Selected");
-      control.checked = Boolean(props.value);
+      control.checked = props.value;
     },
   };
-}
-
-/** @type {Component} */
-export function Slider(node) {
-  const control = element("input");
-  control.type = "range";
-  const reading = element("span", "reading");
-  reading.setAttribute("aria-hidden", "true");
-  const { el, describe } = field(node, control, () => control.valueAsNumber, reading);
-  return {
-    el,
-    control,
-    update(props) {
-      const [min, max, value] = [props.min, props.max, props.value].map(Number);
-      describe(props, "Value");
-      setAttribute(control, "min", min);
-      setAttribute(control, "max", max);
-      setAttribute(control, "step", props.step);
-      if (control.valueAsNumber !== value) control.value = String(value);
-      control.style.setProperty("--filled", String((control.valueAsNumber - min) / (max - min) || 0));
-      setText(reading, props.reading);
-    },
-  };
-}
+});

@@ -1,11 +1,11 @@
 /** @import { ViewNode } from "../node.js" */
-/** @import { Component, Widget } from "../types.js" */
+/** @import { PropsOf, Widget } from "../types.js" */
 import { element, elementsOf, setAttribute, setChildren, setText } from "../dom.js";
 import { LongList } from "../long-list.js";
 import { applyTheme } from "../theme.js";
+import { defineWidget } from "../widgets.js";
 
-/** @type {Component} */
-export function Surface() {
+defineWidget("Surface", () => {
   const icon = element("img");
   icon.alt = "";
   const name = element("span");
@@ -23,19 +23,16 @@ export function Surface() {
       setChildren(el, [...(iconUrl || agentDisplayName ? [header] : []), ...elementsOf(children)]);
     },
   };
-}
+});
 
-/** @type {Component} */
-export const Row = (node) => stack(node, "Row");
-/** @type {Component} */
-export const Column = (node) => stack(node, "Column");
-/** @type {Component} */
-export const List = (node) => stack(node, "List");
+defineWidget("Row", (node) => stack(node, "Row"));
+defineWidget("Column", (node) => stack(node, "Column"));
+defineWidget("List", (node) => stack(node, "List"));
 
 /**
- * @param {ViewNode} node
+ * @param {ViewNode<PropsOf<"List">>} node
  * @param {"Row" | "Column" | "List"} type
- * @returns {Widget}
+ * @returns {Widget<PropsOf<"List">>}
  */
 function stack(node, type) {
   const el = element("div");
@@ -58,31 +55,27 @@ function stack(node, type) {
         longList = undefined;
       }
     },
-    prepare: () => longList?.prepare(),
-    settle: () => longList?.settle(),
+    beforeUpdate: () => longList?.beforeUpdate(),
+    afterUpdate: () => longList?.afterUpdate(),
     destroy: () => longList?.destroy(),
   };
 }
 
-/** @type {Component} */
-export function Card() {
+defineWidget("Card", () => {
   const el = element("div", "Card");
   return { el, update: (_, children) => setChildren(el, elementsOf(children)) };
-}
+});
 
-/** @type {Component} */
-export function Divider() {
+defineWidget("Divider", () => {
   const el = element("hr", "Divider");
   return { el, update: ({ axis }) => setAttribute(el, "aria-orientation", axis) };
-}
+});
 
-/** @type {Component} */
-export function Pending() {
+defineWidget("Pending", () => {
   return { el: element("div", "Pending"), update() {} };
-}
+});
 
-/** @type {Component} */
-export function Unknown() {
+defineWidget("Unknown", () => {
   const el = element("div", "Unknown");
   return { el, update: ({ reason }) => setText(el, reason) };
-}
+});

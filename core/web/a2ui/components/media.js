@@ -1,11 +1,10 @@
-/** @import { Component } from "../types.js" */
 import { element, setAttribute, setText } from "../dom.js";
+import { defineWidget } from "../widgets.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const UNKNOWN_ICON = '<circle cx="12" cy="12" r="8" stroke-dasharray="2 4.3"/>';
 
-/** @type {Component} */
-export function Picture() {
+defineWidget("Image", () => {
   const img = element("img");
   const el = element("div", "", img);
   img.loading = "lazy";
@@ -23,10 +22,9 @@ export function Picture() {
       img.style.objectFit = fit;
     },
   };
-}
+});
 
-/** @type {Component} */
-export function Icon() {
+defineWidget("Icon", () => {
   const drawing = document.createElementNS(SVG, "svg");
   drawing.setAttribute("viewBox", "0 0 24 24");
   drawing.setAttribute("aria-hidden", "true");
@@ -49,10 +47,9 @@ export function Icon() {
       setText(spoken, name.replace(/_|(?=[A-Z])/g, " ").toLowerCase() || "icon");
     },
   };
-}
+});
 
-/** @type {Component} */
-export function Video() {
+defineWidget("Video", () => {
   const video = player("video");
   video.playsInline = true;
   return {
@@ -63,10 +60,9 @@ export function Video() {
       setSource(video, url);
     },
   };
-}
+});
 
-/** @type {Component} */
-export function AudioPlayer() {
+defineWidget("AudioPlayer", () => {
   const audio = player("audio");
   const caption = element("figcaption", "label");
   caption.dir = "auto";
@@ -78,7 +74,7 @@ export function AudioPlayer() {
       setSource(audio, url);
     },
   };
-}
+});
 
 /**
  * @template {"audio" | "video"} Tag

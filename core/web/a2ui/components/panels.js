@@ -1,7 +1,7 @@
 // Components that show their children one at a time, or on demand.
 
-/** @import { Component } from "../types.js" */
 import { element, elementsOf, setAttribute, setChildren, setText } from "../dom.js";
+import { defineWidget } from "../widgets.js";
 
 /**
  * The dialogs that should be open, each with the function that tells the core that it has closed.
@@ -10,8 +10,7 @@ import { element, elementsOf, setAttribute, setChildren, setText } from "../dom.
 const dismissals = new WeakMap();
 let arrangementDue = false;
 
-/** @type {Component} */
-export function Tabs(node) {
+defineWidget("Tabs", (node) => {
   const bar = element("div", "tab-bar");
   bar.setAttribute("role", "tablist");
   const el = element("div", "Tabs", bar);
@@ -48,7 +47,7 @@ export function Tabs(node) {
   return {
     el,
     control: bar,
-    update({ titles = [], selected = 0 }, children) {
+    update({ titles, selected }, children) {
       for (const { tab, panel } of pages.splice(titles.length)) {
         tab.remove();
         panel.remove();
@@ -65,12 +64,11 @@ export function Tabs(node) {
         if (!shown) pauseMedia(panel);
       }
     },
-    settle: arrangeDialogsSoon,
+    afterUpdate: arrangeDialogsSoon,
   };
-}
+});
 
-/** @type {Component} */
-export function Modal(node) {
+defineWidget("Modal", (node) => {
   const trigger = element("div", "trigger");
   const close = element("button", "close");
   const content = element("div", "panel");
@@ -104,7 +102,7 @@ export function Modal(node) {
       setChildren(trigger, elementsOf(children.slice(0, 1)));
       setChildren(content, elementsOf(children.slice(1)));
     },
-    settle() {
+    afterUpdate() {
       const plain = !trigger.querySelector("button, input, textarea, a");
       setAttribute(trigger, "role", plain && "button");
       setAttribute(trigger, "tabindex", plain && 0);
@@ -112,7 +110,7 @@ export function Modal(node) {
     },
     destroy: arrangeDialogsSoon,
   };
-}
+});
 
 function arrangeDialogsSoon() {
   if (!arrangementDue) queueMicrotask(arrangeDialogs);

@@ -1,7 +1,7 @@
 // The messages of an input's failing checks.
 
 /** @import { ViewNode } from "../node.js" */
-/** @import { Problem } from "../types.js" */
+/** @import { FailedCheck } from "../protocol.js" */
 import { element, setAttribute, setText } from "../dom.js";
 
 const REVEAL = "easel:reveal";
@@ -30,7 +30,7 @@ export function problemsOf(node, el, control) {
     node.refresh();
   });
 
-  /** @param {Problem[]} [problems] */
+  /** @param {FailedCheck[]} [problems] */
   return (problems = []) => {
     const shown = touched ? problems : [];
     const first = shown.find(({ severity }) => severity === "error") ?? shown[0];

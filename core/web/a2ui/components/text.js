@@ -1,11 +1,11 @@
-/** @import { Component, Markdown } from "../types.js" */
+/** @import { Markdown } from "../protocol.js" */
 import { element, setAttribute, setText } from "../dom.js";
+import { defineWidget } from "../widgets.js";
 
 /** A word this long, such as a URL, may break anywhere. Shorter ones hold their row open instead. */
 const LONG_WORD = /\S{24}/;
 
-/** @type {Component} */
-export function TextBlock(node) {
+defineWidget("Text", (node) => {
   const el = element("div");
   el.dir = "auto";
   let shownMarkdown = "";
@@ -23,7 +23,7 @@ export function TextBlock(node) {
     if (part.t === "a") {
       child.onclick = (event) => {
         event.preventDefault();
-        node.connection.send({ t: "link", k: node.key, url: part.href });
+        node.connection.send({ t: "link", url: part.href ?? "" });
       };
     }
     return child;
@@ -43,4 +43,4 @@ export function TextBlock(node) {
       setAttribute(el, "aria-level", level);
     },
   };
-}
+});

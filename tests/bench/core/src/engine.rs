@@ -3,7 +3,8 @@
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use easel_core::a2ui::{Engine, Mode, PageId, Stream};
+use easel_core::a2ui::web::{PageId, Pages};
+use easel_core::a2ui::{Engine, Mode, Stream};
 
 use crate::peers;
 use crate::table::{Goal, Table, median, timed};
@@ -119,18 +120,19 @@ fn pushes(sessions: &[Session], resolves: bool) -> Result<(Duration, String)> {
 }
 
 fn run(session: &Session, resolves: bool, frames: &mut Vec<String>) -> Result<Duration> {
-    let mut engine = Engine::default();
+    let (mut engine, mut pages) = (Engine::default(), Pages::default());
     let mut frame = 1;
     if resolves {
-        engine.open_page(PAGE);
-        engine.connect(PAGE, frame);
+        pages.open(&mut engine, PAGE);
+        pages.connect(&mut engine, PAGE, frame);
     }
     let mut push = |text: &String| -> Result<Option<String>> {
         let report = engine.push(text, Mode::Lenient)?;
         ensure!(report.shown && report.warnings.is_empty(), "{report:?}");
-        let Some(patch) = engine.next_frame(PAGE) else { return Ok(None) };
+        let Some(patch) = pages.next_frame(&mut engine, PAGE) else { return Ok(None) };
         frame += 1;
-        engine.receive(
+        pages.receive(
+            &mut engine,
             PAGE,
             &format!(r#"{{"t":"painted","frame":{frame}}}"#),
             SystemTime::UNIX_EPOCH,
@@ -162,16 +164,21 @@ fn stream(text: &str, chunk: usize) -> Result<Duration> {
 fn slow_page(pushes_per_frame: usize) -> Result<Duration> {
     let Session { setup, pushes } = updates(1000, 1000).remove(0);
     median(|| {
-        let mut engine = Engine::default();
+        let (mut engine, mut pages) = (Engine::default(), Pages::default());
         engine.push(&setup.concat(), Mode::Lenient)?;
-        engine.open_page(PAGE);
-        engine.connect(PAGE, 1);
+        pages.open(&mut engine, PAGE);
+        pages.connect(&mut engine, PAGE, 1);
         timed(|| {
             for (frame, batch) in (2..).zip(pushes.chunks(pushes_per_frame)) {
                 batch.iter().try_for_each(|text| engine.push(text, Mode::Lenient).map(drop))?;
-                let nodes = engine.next_frame(PAGE).context("no frame")?.matches("{\"k\":").count();
+                let nodes = pages
+                    .next_frame(&mut engine, PAGE)
+                    .context("no frame")?
+                    .matches("{\"k\":")
+                    .count();
                 ensure!(nodes <= 30, "{nodes} nodes were sent for 30 changed rows");
-                engine.receive(
+                pages.receive(
+                    &mut engine,
                     PAGE,
                     &format!(r#"{{"t":"applied","frame":{frame}}}"#),
                     SystemTime::UNIX_EPOCH,

@@ -1,0 +1,121 @@
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use super::{Component, Edit, Resolver, choices};
+use crate::catalog::{Field, Shape};
+use crate::locale::Locale;
+use crate::value::Value;
+use crate::version::Version::{self, V08, V09};
+
+/// A list of options, of which the user chooses one or several.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct ChoicePicker {
+    /// The words above it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// The values of the chosen options.
+    pub value: Vec<String>,
+    /// What can be chosen.
+    pub options: Vec<ChoiceOption>,
+    /// Whether several may be chosen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub multiple: bool,
+    /// The most that may be chosen, if several may.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<usize>,
+    /// How the options look, if not as boxes to tick.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub display_style: Option<DisplayStyle>,
+    /// Whether it has a search field.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub filterable: bool,
+}
+
+/// One option of a [`ChoicePicker`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ChoiceOption {
+    /// What the user reads.
+    pub label: String,
+    /// What the data gets.
+    pub value: String,
+}
+
+choices! {
+    /// The look of a [`ChoicePicker`].
+    DisplayStyle: Chips
+}
+
+impl Component for ChoicePicker {
+    const ALIASES: &[&str] = &["MultipleChoice"];
+    const TAKES_CHECKS: bool = true;
+
+    fn schema(_: Version) -> Vec<Field> {
+        let option = [
+            Field::required("label", Shape::dynamic_text()),
+            Field::required("value", Shape::text()),
+        ];
+        let variants = Shape::one_of("multipleSelection mutuallyExclusive");
+        vec![
+            Field::required("value", Shape::text().list().dynamic()).in_v08("selections"),
+            Field::required("options", Shape::object(option).list()),
+            Field::optional("displayStyle", Shape::one_of("checkbox chips")).in_v08("variant"),
+            Field::optional("filterable", Shape::Bool),
+            Field::optional("maxAllowedSelections", Shape::integer_from(f64::MIN)).until(V08),
+            Field::optional("label", Shape::dynamic_text()).since(V09),
+            Field::optional("variant", variants).since(V09),
+        ]
+    }
+
+    fn resolve(component: &mut Resolver) -> Self {
+        let (label, value) = (component.text("label"), component.entered("value"));
+        let is_lone_choice = value.structure().as_str().is_some() || value.to_number().is_some();
+        let chosen = value.rows().chain(is_lone_choice.then_some(&*value)).map(Value::to_text);
+        let options = component.value("options").rows().map(ChoiceOption::read).collect();
+        // v0.8 has no variant: any number may be chosen, unless it sets a most.
+        let max = component.number("maxAllowedSelections").filter(|max| *max >= 1.0);
+        let multiple = match component.value("variant").as_str() {
+            Some(variant) => variant == "multipleSelection",
+            None => max.map_or(component.type_name() == "MultipleChoice", |max| max > 1.0),
+        };
+        Self {
+            label,
+            value: chosen.filter(|choice| !choice.is_empty()).map(String::from).collect(),
+            options,
+            multiple,
+            max: max.filter(|_| multiple).map(|max| max as usize),
+            display_style: component.choice("displayStyle"),
+            filterable: component.flag("filterable"),
+        }
+    }
+
+    fn accept(&self, edit: Edit, _: &Locale) -> Option<Value> {
+        let Edit::Choices(mut chosen) = edit else { return None };
+        let offered: foldhash::HashSet<_> =
+            self.options.iter().map(|option| &option.value).collect();
+        chosen.retain(|choice| offered.contains(choice));
+        let max = if self.multiple { self.max } else { Some(1) };
+        // The agent may have chosen more than the most, and the user must be able to untick those.
+        let is_allowed =
+            chosen.len() < self.value.len() || max.is_none_or(|max| chosen.len() <= max);
+        is_allowed.then(|| chosen.into_iter().map(Value::from).collect())
+    }
+
+    fn label(&self) -> Option<Cow<'_, str>> {
+        self.label.as_deref().map(Cow::from)
+    }
+}
+
+impl ChoiceOption {
+    /// An option that lacks its label or its value, or is a bare string, uses one text for both.
+    fn read(option: &Value) -> Self {
+        let value = option.get("value").or(option.get("label")).unwrap_or(option);
+        Self {
+            label: option.get("label").unwrap_or(value).to_text().into(),
+            value: value.to_text().into(),
+        }
+    }
+}

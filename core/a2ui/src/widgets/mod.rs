@@ -1,0 +1,174 @@
+//! Widgets: components with every binding resolved, as plain typed values.
+//!
+//! Each built-in component has one file here, with its schema, its widget and the edits that it
+//! accepts. The table at the end of this file puts it in the catalog.
+
+mod button;
+mod card;
+mod check_box;
+mod checks;
+mod choice_picker;
+mod custom;
+mod date_time_input;
+mod divider;
+mod icon;
+mod image;
+mod modal;
+mod placeholders;
+mod players;
+mod props;
+mod resolver;
+mod slider;
+mod stacks;
+mod surface;
+mod tabs;
+mod text;
+mod text_field;
+mod window;
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+pub use self::{
+    button::*, card::*, check_box::*, checks::*, choice_picker::*, custom::*, date_time_input::*,
+    divider::*, icon::*, image::*, modal::*, placeholders::*, players::*, props::*, slider::*,
+    stacks::*, surface::*, tabs::*, text::*, text_field::*,
+};
+pub(crate) use self::{resolver::*, window::Window};
+use crate::catalog::Field;
+use crate::locale::Locale;
+use crate::value::Value;
+use crate::version::Version;
+
+/// A value that the user has entered into a built-in widget.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// The whole text of a field, or a picker's date or time in HTML's form.
+    Text(String),
+    /// Whether a box is ticked, or a modal is open.
+    Flag(bool),
+    /// A slider's value, or the index of a tab.
+    Number(f64),
+    /// The values of all chosen options.
+    Choices(Vec<String>),
+}
+
+/// What the engine needs to know of a built-in component. It is implemented by the widget.
+pub(crate) trait Component: Sized {
+    /// Other names under which agents may ask for it.
+    const ALIASES: &[&str] = &[];
+    /// Whether agents may give it `checks`.
+    const TAKES_CHECKS: bool = false;
+    /// The property that the user's edits are written to.
+    const EDITED: &str = "value";
+
+    /// The properties that agents may give it, apart from those that every component takes.
+    fn schema(version: Version) -> Vec<Field>;
+
+    /// Evaluates the agent's properties, and names the children to show.
+    fn resolve(component: &mut Resolver) -> Self;
+
+    /// The value to store for `edit`, or `None` if this widget could not have produced it.
+    fn accept(&self, _edit: Edit, _locale: &Locale) -> Option<Value> {
+        None
+    }
+
+    /// The words that the user reads on it, by which a test finds it.
+    fn label(&self) -> Option<Cow<'_, str>> {
+        None
+    }
+
+    /// Removes what only a painter needs, before the widget is written into an outline.
+    fn simplify(&mut self) {}
+}
+
+/// A built-in component, as the catalog holds it.
+#[derive(Debug)]
+pub(crate) struct CatalogEntry {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub takes_checks: bool,
+    pub schema: fn(Version) -> Vec<Field>,
+    pub resolve: fn(&mut Resolver) -> Widget,
+}
+
+/// Declares an enum of the words that a property may have, which agents write in camel case.
+macro_rules! choices {
+    ($(#[$attribute:meta])* $name:ident: $($(#[$renamed:meta])* $choice:ident),+) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        #[allow(missing_docs)]
+        pub enum $name { $($(#[$renamed])* $choice),+ }
+    };
+}
+use choices;
+
+/// Declares [`Widget`] and the catalog's entries from one list.
+macro_rules! widgets {
+    (catalog: $($built_in:ident),+; others: $($other:ident),+;) => {
+        /// What a node of a view shows.
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(untagged)]
+        #[non_exhaustive]
+        #[allow(missing_docs)]
+        pub enum Widget {
+            $($built_in($built_in),)+
+            $($other($other),)+
+        }
+
+        pub(crate) static CATALOG: &[CatalogEntry] = &[$(CatalogEntry {
+            name: stringify!($built_in),
+            aliases: $built_in::ALIASES,
+            takes_checks: $built_in::TAKES_CHECKS,
+            schema: $built_in::schema,
+            resolve: |component| Widget::$built_in($built_in::resolve(component)),
+        }),+];
+
+        impl Widget {
+            #[cfg(test)]
+            pub(crate) const NAMES: &[&str] = &[$(stringify!($built_in),)+ $(stringify!($other),)+];
+
+            /// The name of its variant, such as `Slider`.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$built_in(_) => stringify!($built_in),)+
+                    $(Self::$other(_) => stringify!($other),)+
+                }
+            }
+
+            /// The words that the user reads on it: an input's label, or a text without markup.
+            pub fn label(&self) -> Option<Cow<'_, str>> {
+                match self {
+                    $(Self::$built_in(widget) => widget.label(),)+
+                    _ => None,
+                }
+            }
+
+            /// The property that `edit` is written to, and the value to store there.
+            pub(crate) fn accept(&self, edit: Edit, locale: &Locale) -> Option<(&'static str, Value)> {
+                match self {
+                    $(Self::$built_in(widget) => Some(($built_in::EDITED, widget.accept(edit, locale)?)),)+
+                    _ => None,
+                }
+            }
+
+            pub(crate) fn simplify(&mut self) {
+                match self {
+                    $(Self::$built_in(widget) => widget.simplify(),)+
+                    _ => {}
+                }
+            }
+        }
+    };
+}
+
+widgets! {
+    catalog:
+        AudioPlayer, Button, Card, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
+        Image, List, Modal, Row, Slider, Tabs, Text, TextField, Video;
+    others: Custom, Pending, Surface, Unknown;
+}

@@ -1,0 +1,410 @@
+//! Runs a canvas's machine: it feeds it inputs under a lock, and carries out its outputs outside
+//! that lock, on the host's runtime where they take time.
+
+use std::collections::{HashMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use tokio::sync::{oneshot, watch};
+use tokio::task::AbortHandle;
+use url::Url;
+
+use super::agent::Agent;
+use super::command::{Command, Reply};
+use super::config::CanvasConfig;
+use super::error::{CanvasError, ErrorCode};
+use super::machine::{Input, Machine, Now, Output};
+use super::resolve::Resolver;
+use super::target::Target;
+use super::view::{Effect, WebView};
+use crate::a2ui::Engine;
+use crate::capability::Scope;
+use crate::events::{CanvasState, Delivery, Event, Events, Sink};
+use crate::lock;
+use crate::server::{Host, Showing};
+use crate::surfaces::{Summary, Surfaces};
+
+pub(super) type CommandResult = Result<Reply, CanvasError>;
+
+pub(super) struct Driver {
+    pub host: Host,
+    pub surfaces: Arc<Surfaces>,
+    pub config: CanvasConfig,
+    pub events: Events,
+    pub states: watch::Sender<CanvasState>,
+    pub foreground: watch::Sender<bool>,
+    /// Names this canvas among the host's.
+    id: u64,
+    locked: Mutex<Locked>,
+    /// When the machine next needs a tick, or that it never will again.
+    deadline: watch::Sender<Result<Option<Duration>, ShutDown>>,
+    this: Weak<Self>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct ShutDown;
+
+/// The machine, and the things in the outside world that its ids stand for.
+pub(super) struct Locked {
+    pub machine: Machine,
+    /// The attached web view, with the id of its attachment.
+    pub view: Option<(u64, Arc<dyn WebView>)>,
+    pub agent: Option<Arc<dyn Agent>>,
+    /// The gateway's scoped URL, as an app with its own connection has given it.
+    pub gateway_url: Option<Url>,
+    port: Option<Arc<Showing>>,
+    callers: HashMap<u64, Caller>,
+    /// The machine's outputs, each with the web view that was attached when it was made.
+    outputs: VecDeque<(Output, Option<Arc<dyn WebView>>)>,
+    /// Whether some thread is carrying out `outputs`. Only one does, so that their order holds.
+    is_flushing: bool,
+    /// What has been let go of under the lock. Dropping it may close a port or call into the app.
+    released: Vec<Box<dyn Send>>,
+}
+
+/// Whoever waits for a command.
+struct Caller {
+    result: oneshot::Sender<CommandResult>,
+    engine_work: Option<AbortHandle>,
+}
+
+impl Locked {
+    /// Drops `value` once the lock has been released.
+    pub fn release(&mut self, value: impl Send + 'static) {
+        self.released.push(Box::new(value));
+    }
+}
+
+/// A number that no other canvas, attachment or command in this process has.
+pub(super) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Driver {
+    pub fn start(host: &Host, surfaces: &Arc<Surfaces>, config: CanvasConfig) -> Arc<Self> {
+        let locked = Mutex::new(Locked {
+            machine: Machine::new(config),
+            view: None,
+            agent: None,
+            gateway_url: None,
+            port: None,
+            callers: HashMap::new(),
+            outputs: VecDeque::new(),
+            is_flushing: false,
+            released: Vec::new(),
+        });
+        let driver = Arc::new_cyclic(|this| Self {
+            host: host.clone(),
+            surfaces: surfaces.clone(),
+            config,
+            events: Events::new(host.clock().clone()),
+            states: watch::Sender::new(CanvasState::Detached),
+            foreground: watch::Sender::new(false),
+            id: unique_id(),
+            locked,
+            deadline: watch::Sender::new(Ok(None)),
+            this: this.clone(),
+        });
+        driver.set_foreground(true);
+        host.runtime().spawn(driver.events.clone().expire_unread());
+        host.runtime().spawn(driver.watch_time_and_modals());
+        driver
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&Locked) -> T) -> T {
+        look(&lock(&self.locked))
+    }
+
+    pub fn handle(&self, input: Input) {
+        self.update(|_| ((), Some(input)));
+    }
+
+    /// Runs `decide` and the input that it chooses under one lock, and then carries out the outputs.
+    pub fn update<T>(&self, decide: impl FnOnce(&mut Locked) -> (T, Option<Input>)) -> T {
+        let mut locked = lock(&self.locked);
+        let (result, input) = decide(&mut locked);
+        input.into_iter().for_each(|input| self.feed(&mut locked, input));
+        drop(locked);
+        self.flush();
+        result
+    }
+
+    pub fn submit(
+        &self,
+        command: Command,
+        timeout: Duration,
+    ) -> (u64, oneshot::Receiver<CommandResult>) {
+        let (id, (result, receiver)) = (unique_id(), oneshot::channel());
+        self.update(|locked| {
+            locked.callers.insert(id, Caller { result, engine_work: None });
+            // A snapshot must wait for all that the app has pushed before it.
+            self.feed(locked, self.surfaces_input());
+            ((), Some(Input::Submit { id, command, timeout }))
+        });
+        (id, receiver)
+    }
+
+    /// The host's ports are open while any of its canvases is in the foreground.
+    pub fn set_foreground(&self, foreground: bool) {
+        // This lock is held throughout, so that the host and the machine see calls in one order.
+        let mut canvases = lock(&self.host.presence().foreground);
+        if self.read(|locked| locked.machine.is_shut_down())
+            || canvases.contains(&self.id) == foreground
+        {
+            return;
+        }
+        _ = if foreground { canvases.insert(self.id) } else { canvases.remove(&self.id) };
+        let resumed = if foreground { self.host.resume() } else { Ok(()) };
+        let mut locked = lock(&self.locked);
+        let origin = locked.port.as_ref().map(|port| port.origin());
+        self.feed(&mut locked, Input::PortAt(origin));
+        self.feed(&mut locked, Input::SetForeground(foreground));
+        drop(locked);
+        if canvases.is_empty() {
+            self.host.suspend();
+        }
+        self.foreground.send_replace(foreground);
+        drop(canvases);
+        if let Err(error) = resumed {
+            self.post(Event::Problem(error.to_string()));
+        }
+        self.flush();
+    }
+
+    pub fn shut_down(&self) {
+        let mut canvases = lock(&self.host.presence().foreground);
+        canvases.remove(&self.id);
+        let mut locked = lock(&self.locked);
+        self.feed(&mut locked, Input::Shutdown);
+        let owned = (locked.view.take(), locked.agent.take());
+        locked.release(owned);
+        drop((locked, canvases));
+        self.flush();
+        self.events.close();
+    }
+
+    fn feed(&self, locked: &mut Locked, input: Input) {
+        let (clock, machine) = (self.host.clock(), &mut locked.machine);
+        machine.handle(input, Now { elapsed: clock.elapsed(), wall: clock.now() });
+        let mut cookies = lock(&self.host.presence().cookies);
+        let local_page =
+            machine.page().filter(|page| page.is_local()).map(|page| (page.load, page.origin()));
+        if local_page.is_none() {
+            cookies.close(self.id);
+        }
+        while let Some(mut output) = machine.poll_output() {
+            // Only here is it known what the host's other canvases show.
+            if let Output::Effect(Effect::Load { load, clear_shared_cookies, .. }) = &mut output
+                && let Some((_, origin)) = local_page.clone().filter(|(local, _)| local == load)
+            {
+                *clear_shared_cookies = cookies.open(self.id, origin);
+            }
+            locked.outputs.push_back((output, locked.view.as_ref().map(|(_, view)| view.clone())));
+        }
+        let deadline =
+            if machine.is_shut_down() { Err(ShutDown) } else { Ok(machine.next_deadline()) };
+        self.deadline.send_if_modified(|old| std::mem::replace(old, deadline) != deadline);
+        if let Some(port) = locked.port.take_if(|_| machine.port().is_none()) {
+            // A task that is resolving may hold the port too, and must find it closed.
+            locked.release(CloseOnDrop(port));
+        }
+    }
+
+    fn flush(&self) {
+        let mut locked = lock(&self.locked);
+        let must_flush = !std::mem::replace(&mut locked.is_flushing, true);
+        loop {
+            let released = std::mem::take(&mut locked.released);
+            let next = must_flush.then(|| locked.outputs.pop_front()).flatten();
+            locked.is_flushing &= !must_flush || next.is_some();
+            drop(locked);
+            drop(released);
+            let Some((output, view)) = next else { return };
+            // The web view is the app's code, and a panic in it must not stop later outputs.
+            if catch_unwind(AssertUnwindSafe(|| self.carry_out(output, view))).is_err() {
+                log::error!("the web view panicked");
+            }
+            locked = lock(&self.locked);
+        }
+    }
+
+    fn carry_out(&self, output: Output, view: Option<Arc<dyn WebView>>) {
+        match output {
+            Output::Effect(effect) => _ = view.map(|view| view.perform(effect)),
+            Output::Event(event) => self.post(event),
+            Output::Resolve { request, target } => self.resolve(request, target),
+            Output::RunInEngine { id, command } => self.run_in_engine(id, command),
+            Output::Action { load, action } => {
+                let (driver, id) = (self.this.clone(), action.id.clone());
+                let delivery = Delivery::new(Scope::Root, move |outcome| {
+                    driver
+                        .upgrade()
+                        .inspect(|driver| driver.handle(Input::ActionStatus { load, id, outcome }));
+                });
+                self.post(Event::Action { action, delivery });
+            }
+            Output::Finish { id, mut result } => {
+                let Some(caller) = lock(&self.locked).callers.remove(&id) else { return };
+                caller.engine_work.inspect(AbortHandle::abort);
+                if let Ok(Reply::Pushed(report)) = &mut result {
+                    report.warnings.extend(self.surfaces.take_faults());
+                }
+                _ = caller.result.send(result);
+            }
+        }
+    }
+
+    /// Puts an event from the machine, or from the page's socket, into the app's queue.
+    fn post(&self, event: Event) {
+        match event {
+            Event::Action { action, mut delivery } => {
+                // With a gateway, its answer is the status. The app still hears of the action, but
+                // what it reports goes nowhere.
+                if let Some(agent) = self.read(|locked| locked.agent.clone()) {
+                    let ignored = Delivery::new(delivery.scope().clone(), drop);
+                    let (real, sending) =
+                        (std::mem::replace(&mut delivery, ignored), agent.deliver(action.clone()));
+                    self.host.runtime().spawn(async move { real.report(sending.await) });
+                }
+                self.events.post(Event::Action { action, delivery });
+            }
+            // This can come from inside `set_foreground`, whose locks are still held.
+            Event::Moved => self.spawn(|driver| async move {
+                driver.update(|locked| {
+                    ((), Some(Input::PortAt(locked.port.as_ref().map(|port| port.origin()))))
+                });
+            }),
+            Event::State(state) => {
+                self.states.send_replace(state);
+                self.events.post(event);
+            }
+            Event::Problem(ref reason) => {
+                log::warn!("{reason}");
+                self.events.post(event);
+            }
+            _ => self.events.post(event),
+        }
+    }
+
+    fn resolve(&self, request: u64, target: Target) {
+        let driver = self.this.clone();
+        let sink: Sink =
+            Arc::new(move |event| _ = driver.upgrade().inspect(|driver| driver.post(event)));
+        self.spawn(move |driver| async move {
+            let (port, agent, gateway_url) = driver.read(|locked| {
+                (locked.port.clone(), locked.agent.clone(), locked.gateway_url.clone())
+            });
+            let Self { host, surfaces, config, .. } = &*driver;
+            let resolver = Resolver { host, surfaces, config, port, agent, gateway_url, sink };
+            let (result, port) = match resolver.resolve(target).await {
+                Ok((resolved, port)) => (Ok(resolved), port),
+                Err(error) => (Err(error), None),
+            };
+            driver.update(|locked| {
+                driver.feed(locked, Input::Resolved { request, result });
+                let unused = match port {
+                    Some(port) if locked.machine.port() == Some(request) => {
+                        driver.keep_port(locked, port)
+                    }
+                    port => port,
+                };
+                locked.release(unused);
+                ((), None)
+            });
+        });
+    }
+
+    /// Makes `port` the canvas's, and returns the one that it replaces.
+    fn keep_port(&self, locked: &mut Locked, port: Arc<Showing>) -> Option<Arc<Showing>> {
+        if locked.port.as_ref().is_none_or(|kept| !Arc::ptr_eq(kept, &port)) {
+            // The task ends with the port.
+            let (driver, mut revisions) = (self.this.clone(), port.painted_revisions());
+            self.host.runtime().spawn(async move {
+                while revisions.changed().await.is_ok() {
+                    let (Some(driver), Some(revision)) = (driver.upgrade(), *revisions.borrow())
+                    else {
+                        return;
+                    };
+                    driver.handle(Input::Painted(revision));
+                }
+            });
+        }
+        locked.port.replace(port)
+    }
+
+    fn run_in_engine(&self, id: u64, command: Command) {
+        let (driver, surfaces, mode) = (self.this.clone(), self.surfaces.clone(), self.config.mode);
+        let runtime = self.host.runtime().clone();
+        let work = move |surfaces: &Surfaces| match command {
+            Command::Push(text) => surfaces.push(&text, mode).map(Reply::Pushed),
+            Command::Outline { surface } => {
+                surfaces.read(|engine| engine.outline(surface.as_deref())).map(Reply::Outline)
+            }
+            _ => {
+                surfaces.update(Engine::reset);
+                Ok(Reply::Done)
+            }
+        };
+        let task = self.host.runtime().spawn(async move {
+            let result = match surfaces.off_thread(&runtime, work).await {
+                Some(result) => result.map_err(CanvasError::from),
+                None => Err(CanvasError::new(ErrorCode::Unavailable, "the command panicked")),
+            };
+            let revision = surfaces.summary().revision;
+            driver
+                .upgrade()
+                .inspect(|driver| driver.handle(Input::EngineDone { id, result, revision }));
+        });
+        if let Some(caller) = lock(&self.locked).callers.get_mut(&id) {
+            caller.engine_work = Some(task.abort_handle());
+        }
+    }
+
+    fn surfaces_input(&self) -> Input {
+        let Summary { revision, has_open_modal } = self.surfaces.summary();
+        Input::Surfaces { revision, modal_open: has_open_modal }
+    }
+
+    fn spawn<F: Future<Output = ()> + Send + 'static>(&self, task: impl FnOnce(Arc<Self>) -> F) {
+        self.this.upgrade().map(|driver| self.host.runtime().spawn(task(driver)));
+    }
+
+    /// Ticks the machine at its deadlines, and tells it when a modal opens or closes. If the host
+    /// shuts down, the runtime drops this future, which then shuts the canvas down too.
+    fn watch_time_and_modals(&self) -> impl Future<Output = ()> + use<> {
+        struct ShutDownOnDrop(Weak<Driver>);
+
+        impl Drop for ShutDownOnDrop {
+            fn drop(&mut self) {
+                self.0.upgrade().inspect(|driver| driver.shut_down());
+            }
+        }
+        let (driver, clock) = (ShutDownOnDrop(self.this.clone()), self.host.clock().clone());
+        let (mut deadlines, mut summaries) = (self.deadline.subscribe(), self.surfaces.changes());
+        async move {
+            let (driver, mut modal_open) = (driver, false);
+            while let Ok(deadline) = { *deadlines.borrow_and_update() } {
+                tokio::select! {
+                    changed = deadlines.changed() => if changed.is_ok() { continue } else { return },
+                    () = async { clock.sleep_until(deadline.unwrap_or_default()).await }, if deadline.is_some() => {}
+                    Ok(_) = summaries.wait_for(|summary| summary.has_open_modal != modal_open) => {}
+                }
+                let Some(driver) = driver.0.upgrade() else { return };
+                modal_open = driver.surfaces.summary().has_open_modal;
+                driver.handle(driver.surfaces_input());
+                driver.handle(Input::Tick);
+            }
+        }
+    }
+}
+
+struct CloseOnDrop(Arc<Showing>);
+
+impl Drop for CloseOnDrop {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}

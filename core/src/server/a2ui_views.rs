@@ -1,0 +1,152 @@
+//! The views of one site's A2UI pages. The engine can be busy for a long time, so every call into
+//! it from here is made off the server's thread.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+
+use crate::a2ui::view::Selection;
+use crate::a2ui::web::{PageId, Pages};
+use crate::events::Sink;
+use crate::lock;
+use crate::surfaces::{State, Summary, Surfaces};
+
+pub(super) struct A2uiViews {
+    surfaces: Arc<Surfaces>,
+    runtime: Handle,
+    sink: Sink,
+    /// Locked only while the engine is.
+    sessions: Arc<Mutex<Sessions>>,
+    /// The latest revision that any of these pages has painted.
+    painted: watch::Sender<Option<u64>>,
+}
+
+struct Sessions {
+    pages: Pages,
+    /// The socket that speaks for each page. An older one may not have noticed yet that it is dead.
+    sockets: HashMap<PageId, u64>,
+}
+
+impl A2uiViews {
+    pub fn new(
+        surfaces: Arc<Surfaces>,
+        selection: Selection,
+        runtime: Handle,
+        sink: Sink,
+    ) -> Arc<Self> {
+        let sessions = Sessions { pages: Pages::new(selection), sockets: HashMap::new() };
+        let sessions = Arc::new(Mutex::new(sessions));
+        Arc::new(Self { surfaces, runtime, sink, sessions, painted: watch::Sender::new(None) })
+    }
+
+    /// Opens a view for a page that is about to load, and returns its first frame.
+    pub async fn open(&self, page: PageId) -> Option<String> {
+        self.run(move |state, sessions| sessions.pages.open(&mut state.engine, page)).await
+    }
+
+    /// The module of the catalog that the app registered `index`th, from 0.
+    pub async fn catalog_module(&self, index: usize) -> Option<String> {
+        self.run(move |state, _| state.engine.catalog_module(index).map(str::to_owned)).await?
+    }
+
+    /// Makes a new socket the one that speaks for `page`, which has applied `applied_frame`.
+    pub async fn connect(self: Arc<Self>, page: PageId, applied_frame: u64) -> Option<PageLink> {
+        static SOCKETS: AtomicU64 = AtomicU64::new(0);
+        let (socket, sink) = (SOCKETS.fetch_add(1, Ordering::Relaxed), self.sink.clone());
+        let link = PageLink { changes: self.surfaces.changes(), views: self.clone(), page, socket };
+        // The link travels with the work, so that it disconnects afterwards even if this future
+        // is dropped meanwhile.
+        let link = self.run(move |state, sessions| {
+            sessions.sockets.insert(page, socket);
+            sessions.pages.connect(&mut state.engine, page, applied_frame);
+            state.sinks.extend(sessions.pages.view_id(page).map(|view| (view, sink)));
+            link
+        });
+        let link = link.await?;
+        // This wakes the page's older socket, if it has one, which then ends.
+        self.surfaces.defer(|_| ());
+        Some(link)
+    }
+
+    pub fn surfaces(&self) -> &Arc<Surfaces> {
+        &self.surfaces
+    }
+
+    pub fn painted(&self) -> watch::Receiver<Option<u64>> {
+        self.painted.subscribe()
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut State, &mut Sessions) -> T + Send + 'static,
+    ) -> Option<T> {
+        let sessions = self.sessions.clone();
+        let work = move |surfaces: &Surfaces| {
+            surfaces.with_state(|state| work(state, &mut lock(&sessions)))
+        };
+        self.surfaces.off_thread(&self.runtime, work).await
+    }
+}
+
+impl Drop for A2uiViews {
+    fn drop(&mut self) {
+        let sessions = self.sessions.clone();
+        self.surfaces.defer(move |state| lock(&sessions).pages.close_all(&mut state.engine));
+    }
+}
+
+/// One socket's hold on its page's view. Dropping it disconnects the page.
+pub(super) struct PageLink {
+    views: Arc<A2uiViews>,
+    changes: watch::Receiver<Summary>,
+    page: PageId,
+    socket: u64,
+}
+
+/// The socket has no more work: a newer one has taken over, or the host is shutting down.
+pub(super) struct Ended;
+
+impl PageLink {
+    /// Gives the engine the page's `message`, if there is one, and takes the frame that is due.
+    pub async fn exchange(&mut self, message: Option<String>) -> Result<Option<String>, Ended> {
+        self.changes.mark_unchanged();
+        let (page, socket, now) = (self.page, self.socket, self.views.surfaces.clock().now());
+        let exchange = self.views.run(move |State { engine, .. }, Sessions { pages, sockets }| {
+            sockets.get(&page).filter(|current| **current == socket)?;
+            if let Some(Err(error)) =
+                message.map(|message| pages.receive(engine, page, &message, now))
+            {
+                log::warn!("a message from the A2UI page was refused: {error}");
+            }
+            Some((pages.next_frame(engine, page), pages.painted_revision(engine, page)))
+        });
+        let (frame, painted) = exchange.await.flatten().ok_or(Ended)?;
+        self.views
+            .painted
+            .send_if_modified(|latest| std::mem::replace(latest, painted.max(*latest)) < painted);
+        Ok(frame)
+    }
+
+    /// Resolves once a frame may be due. It is safe to cancel.
+    pub async fn changed(&mut self) {
+        // The sender lives as long as the surfaces, which this link keeps alive.
+        _ = self.changes.changed().await;
+    }
+}
+
+impl Drop for PageLink {
+    fn drop(&mut self) {
+        let (sessions, page, socket) = (self.views.sessions.clone(), self.page, self.socket);
+        self.views.surfaces.defer(move |state| {
+            let Sessions { pages, sockets } = &mut *lock(&sessions);
+            if sockets.get(&page) == Some(&socket) {
+                sockets.remove(&page);
+                pages.view_id(page).and_then(|view| state.sinks.remove(&view));
+                pages.disconnect(&mut state.engine, page);
+            }
+        });
+    }
+}

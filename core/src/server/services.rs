@@ -1,0 +1,37 @@
+//! What all of a host's sites have in common.
+
+use std::sync::Arc;
+
+use tokio::runtime::Handle;
+
+use super::disk::{Cache, Folders};
+use super::reload::Reloads;
+use super::tasks::Tasks;
+use crate::capability::Tokens;
+use crate::clock::Clock;
+use crate::events::{Event, Events, HostEvent};
+use crate::surfaces::Surfaces;
+
+pub(super) struct Services {
+    pub runtime: Handle,
+    pub clock: Arc<dyn Clock>,
+    pub tokens: Arc<Tokens>,
+    /// The surfaces that a site shows unless it is given others.
+    pub surfaces: Arc<Surfaces>,
+    /// Connections that have not shown a token yet, on any port.
+    pub unauthenticated: Tasks,
+    /// The most unauthenticated connections in all, and the most with a token for each site.
+    pub max_connections: usize,
+    pub events: Events,
+    pub folders: Folders,
+    pub cache: Cache,
+    /// `None` with live reload off.
+    pub reloads: Option<Arc<Reloads>>,
+}
+
+impl Services {
+    pub fn report(&self, event: HostEvent) {
+        log::warn!("{event}");
+        self.events.post(Event::Host(event));
+    }
+}

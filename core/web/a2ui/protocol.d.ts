@@ -1,0 +1,628 @@
+// Generated from the Rust types in core/a2ui by `cargo xtask page-types`. Do not edit.
+
+/** Each widget's own properties, by its name. */
+export interface Widgets {
+  AudioPlayer: AudioPlayer;
+  Button: Button;
+  Card: Card;
+  CheckBox: CheckBox;
+  ChoicePicker: ChoicePicker;
+  Column: Column;
+  DateTimeInput: DateTimeInput;
+  Divider: Divider;
+  Icon: Icon;
+  Image: Image;
+  List: List;
+  Modal: Modal;
+  Row: Row;
+  Slider: Slider;
+  Tabs: Tabs;
+  Text: Text;
+  TextField: TextField;
+  Video: Video;
+  Custom: Custom;
+  Pending: Pending;
+  Surface: Surface;
+  Unknown: Unknown;
+}
+
+/**
+ * What assistive technology says of a node.
+ */
+export type Accessibility = {
+/**
+ * Its name.
+ */
+label?: string,
+/**
+ * More about it.
+ */
+description?: string,
+/**
+ * How its changes are announced, if they are.
+ */
+live?: Live,
+/**
+ * Whether it is left out.
+ */
+hidden?: boolean, };
+
+/**
+ * What became of a tap.
+ */
+export type ActionStatus = {
+/**
+ * The tap's id.
+ */
+id: string,
+/**
+ * Whether its action was delivered, or has run.
+ */
+ok: boolean,
+/**
+ * Why not. It is empty if `ok`.
+ */
+error: string, };
+
+/**
+ * Where children go across a [`Stack`].
+ */
+export type Align = "start" | "center" | "end";
+
+/**
+ * A sound with playback controls.
+ */
+export type AudioPlayer = {
+/**
+ * An http, https or data URL.
+ */
+url?: string,
+/**
+ * The words above it.
+ */
+description?: string, };
+
+/**
+ * The direction of a [`Divider`].
+ */
+export type Axis = "vertical";
+
+/**
+ * Runs its `action` when tapped. Its one child is its label.
+ */
+export type Button = {
+/**
+ * How much it stands out, if not as much as usual.
+ */
+variant?: ButtonVariant, };
+
+/**
+ * The look of a [`Button`].
+ */
+export type ButtonVariant = "primary" | "borderless";
+
+/**
+ * A raised panel around its one child.
+ */
+export type Card = object;
+
+/**
+ * A box to tick.
+ */
+export type CheckBox = {
+/**
+ * The words beside it.
+ */
+label?: string,
+/**
+ * Whether it is ticked.
+ */
+value: boolean, };
+
+/**
+ * One option of a [`ChoicePicker`].
+ */
+export type ChoiceOption = {
+/**
+ * What the user reads.
+ */
+label: string,
+/**
+ * What the data gets.
+ */
+value: string, };
+
+/**
+ * A list of options, of which the user chooses one or several.
+ */
+export type ChoicePicker = {
+/**
+ * The words above it.
+ */
+label?: string,
+/**
+ * The values of the chosen options.
+ */
+value: Array<string>,
+/**
+ * What can be chosen.
+ */
+options: Array<ChoiceOption>,
+/**
+ * Whether several may be chosen.
+ */
+multiple?: boolean,
+/**
+ * The most that may be chosen, if several may.
+ */
+max?: number,
+/**
+ * How the options look, if not as boxes to tick.
+ */
+displayStyle?: DisplayStyle,
+/**
+ * Whether it has a search field.
+ */
+filterable?: boolean, };
+
+/**
+ * Shows its children one below the other.
+ */
+export type Column = Stack;
+
+/**
+ * A component from one of the app's own catalogs.
+ */
+export type Custom = {
+/**
+ * Its name in that catalog.
+ */
+name: string,
+/**
+ * The catalog's position among those that the app has registered.
+ */
+catalog: number,
+/**
+ * Its resolved properties. A child is its position among the node's children, and an action
+ * is `true`.
+ */
+props: Record<string, unknown>, };
+
+/**
+ * A picker for a date, a time or both. Its values are in the form of HTML's inputs, and in the
+ * device's time zone.
+ */
+export type DateTimeInput = {
+/**
+ * The words above it.
+ */
+label?: string,
+/**
+ * What is picked, or empty.
+ */
+value: string,
+/**
+ * The earliest that may be picked.
+ */
+min?: string,
+/**
+ * The latest that may be picked.
+ */
+max?: string,
+/**
+ * Which parts it asks for.
+ */
+mode: PickerMode, };
+
+/**
+ * The direction of a [`List`].
+ */
+export type Direction = "horizontal";
+
+/**
+ * The look of a [`ChoicePicker`].
+ */
+export type DisplayStyle = "chips";
+
+/**
+ * A line between its neighbours.
+ */
+export type Divider = {
+/**
+ * Its direction, if it is not horizontal.
+ */
+axis?: Axis, };
+
+/**
+ * A check that does not pass.
+ */
+export type FailedCheck = {
+/**
+ * What to tell the user. It may be empty.
+ */
+message: string,
+/**
+ * Only an error disables a button.
+ */
+severity: Severity, };
+
+/**
+ * Everything that has changed since the last frame. An absent member means no change.
+ */
+export type Frame = {
+/**
+ * Its number, which counts up from 1.
+ */
+frame: number,
+/**
+ * The highest `seq` among the page's messages that have been handled.
+ */
+ack: number,
+/**
+ * Whether `nodes` is the entire view, so that any other node must go.
+ */
+whole?: boolean,
+/**
+ * Whether the engine had forgotten this page, so that the page's old keys mean nothing.
+ */
+fresh?: boolean, lang?: string, dir?: string, notice?: string, surfaces?: Array<number>, nodes?: Array<FrameNode>, drop?: Array<number>, statuses?: Array<ActionStatus>, calls?: Array<FunctionCall>, replies?: Array<Reply>, };
+
+/**
+ * A node's key, the name of its widget, its properties, and the keys of its children.
+ */
+export type FrameNode = { k: number, t: keyof Widgets, p: Props, c?: Array<number>, };
+
+/**
+ * A function of the app's own catalog that the screen is to run. Answer with [`Input::Return`].
+ */
+export type FunctionCall = {
+/**
+ * The id for the answer.
+ */
+id: number,
+/**
+ * The catalog's position among those that the app has registered.
+ */
+catalog: number,
+/**
+ * The function's name.
+ */
+name: string,
+/**
+ * Its arguments, by name.
+ */
+args: Json, };
+
+/**
+ * A small symbol, either one of A2UI's by name or the agent's own drawing.
+ */
+export type Icon = {
+/**
+ * The name that the agent gave.
+ */
+name?: string,
+/**
+ * Easel's own SVG markup for that name, on a 24 by 24 grid. It is absent for an unknown name.
+ */
+svg?: string,
+/**
+ * Whether `svg` is to be filled as well as stroked.
+ */
+filled?: boolean,
+/**
+ * The agent's SVG path data, in place of a name.
+ */
+path?: string, };
+
+/**
+ * A picture.
+ */
+export type Image = {
+/**
+ * What it shows, for those who cannot see it.
+ */
+description?: string,
+/**
+ * An http, https or data URL.
+ */
+url?: string,
+/**
+ * How it fills its box.
+ */
+fit?: ImageFit,
+/**
+ * Its role, which decides its size.
+ */
+variant?: ImageVariant, };
+
+/**
+ * How an [`Image`] fills its box, as CSS names it.
+ */
+export type ImageFit = "contain" | "cover" | "fill" | "none" | "scale-down";
+
+/**
+ * The role of an [`Image`].
+ */
+export type ImageVariant = "icon" | "avatar" | "smallFeature" | "mediumFeature" | "largeFeature" | "header";
+
+/**
+ * Any JSON value, as the app's own components and functions take and give them. Read and build it
+ * with serde.
+ */
+export type Json = unknown;
+
+/**
+ * Where children go along a [`Stack`].
+ */
+export type Justify = "center" | "end" | "spaceBetween" | "spaceAround" | "spaceEvenly" | "stretch";
+
+/**
+ * Shows its children as the items of a list.
+ */
+export type List = Stack;
+
+/**
+ * The marks of a [`List`].
+ */
+export type ListStyle = "ordered" | "unordered";
+
+/**
+ * How urgently a screen reader announces a change.
+ */
+export type Live = "polite" | "assertive";
+
+/**
+ * A piece of formatted text.
+ */
+export type Markdown = string | MarkdownElement;
+
+/**
+ * A block or a span of [`Markdown`], named as in HTML.
+ */
+export type MarkdownElement = {
+/**
+ * Its tag, such as `p` or `strong`.
+ */
+t: string,
+/**
+ * For a link, an http or https URL.
+ */
+href?: string,
+/**
+ * For an ordered list, its first number.
+ */
+start?: number,
+/**
+ * For a table's cell, `center` or `right`.
+ */
+align?: string,
+/**
+ * What is inside it.
+ */
+c?: Array<Markdown>, };
+
+/**
+ * A sheet over the page. Its first child is the trigger that opens it, and its second the content.
+ */
+export type Modal = {
+/**
+ * Whether the sheet is shown.
+ */
+open?: boolean, };
+
+/**
+ * One message from the page. Those with a `seq` take effect once each, and in order.
+ */
+export type PageMessage = { "t": "input", seq: number, k: number, value: Json, } | { "t": "write", seq: number, k: number, prop: string, value: Json, } | { "t": "tap", seq: number, k: number, prop: string, id: string, } | { "t": "link", seq: number, url: string, } | { "t": "return", seq: number, id: number, value?: Json, error?: string, missing?: boolean, } | { "t": "apply", seq: number, json: string, } | { "t": "reset", seq: number, } | { "t": "surfaces", seq: number, } | { "t": "window", k: number, start: number, end: number, keep?: number, } | { "t": "applied", frame: number, } | { "t": "painted", frame: number, };
+
+/**
+ * Holds the place of a child that the agent has not sent yet. It shows nothing.
+ */
+export type Pending = object;
+
+/**
+ * Which parts a picker asks for. In JSON they are named as HTML's input types are.
+ */
+export type PickerMode = "date" | "time" | "datetime-local";
+
+/**
+ * All that one node shows, apart from its children.
+ */
+export type Props = {
+/**
+ * Its share of the spare room in a row or a column.
+ */
+weight?: number,
+/**
+ * What the agent wants assistive technology to say of it.
+ */
+a11y?: Accessibility,
+/**
+ * Whether its action is refused, because one of its checks fails with an error.
+ */
+disabled?: boolean,
+/**
+ * Its checks that fail now.
+ */
+problems?: Array<FailedCheck>, };
+
+/**
+ * The answer to a call of `openclawA2UI`, under the `seq` of its message.
+ */
+export type Reply = { seq: number, value?: Json, error?: string, };
+
+/**
+ * Shows its children side by side.
+ */
+export type Row = Stack;
+
+/**
+ * How much a [`FailedCheck`] matters.
+ */
+export type Severity = "error" | "warning" | "info";
+
+/**
+ * A number that the user sets by dragging.
+ */
+export type Slider = {
+/**
+ * The words above it.
+ */
+label?: string,
+/**
+ * From `min` to `max`.
+ */
+value: number,
+/**
+ * The lowest value.
+ */
+min: number,
+/**
+ * The highest value.
+ */
+max: number,
+/**
+ * The distance between two values that the user can set.
+ */
+step: number,
+/**
+ * The value in the user's locale, to show beside a label.
+ */
+reading?: string, };
+
+/**
+ * How a [`Row`], a [`Column`] or a [`List`] lays its children out.
+ */
+export type Stack = {
+/**
+ * For a list, its direction if it is not vertical.
+ */
+direction?: Direction,
+/**
+ * For a list, the marks before its items.
+ */
+listStyle?: ListStyle,
+/**
+ * Where the children go along its direction, if not at the start.
+ */
+justify?: Justify,
+/**
+ * Where they go across it, if they are not stretched.
+ */
+align?: Align,
+/**
+ * The number of rows, if there are so many that only a window of them are its children.
+ */
+total?: number,
+/**
+ * With `total`, the row index of each child.
+ */
+at?: Array<number>, };
+
+/**
+ * The top node of a surface, with the agent's theme. Its one child is the root component.
+ */
+export type Surface = {
+/**
+ * The surface's id.
+ */
+id: string,
+/**
+ * As `#rrggbb`.
+ */
+primaryColor?: string,
+/**
+ * The name of a font family.
+ */
+font?: string,
+/**
+ * The agent's picture.
+ */
+iconUrl?: string,
+/**
+ * The agent's name.
+ */
+agentDisplayName?: string, };
+
+/**
+ * Shows one of its children at a time. It has a child for each title.
+ */
+export type Tabs = {
+/**
+ * The title of each tab.
+ */
+titles: Array<string>,
+/**
+ * The index of the tab that is shown.
+ */
+selected: number, };
+
+/**
+ * Words to read. It has either `text` or `md`.
+ */
+export type Text = {
+/**
+ * The words, if they have no markup.
+ */
+text?: string,
+/**
+ * The words as a Markdown tree, if they have markup.
+ */
+md?: Array<Markdown>,
+/**
+ * Its role, if it is not body text.
+ */
+variant?: TextVariant, };
+
+/**
+ * A field that the user types into.
+ */
+export type TextField = {
+/**
+ * The words above it.
+ */
+label?: string,
+/**
+ * Its text.
+ */
+value: string,
+/**
+ * A hint to show while it is empty.
+ */
+placeholder?: string,
+/**
+ * What it is for, if not one line of text.
+ */
+variant?: TextFieldVariant, };
+
+/**
+ * What a [`TextField`] is for.
+ */
+export type TextFieldVariant = "longText" | "number" | "date" | "obscured";
+
+/**
+ * The role of a [`Text`].
+ */
+export type TextVariant = "h1" | "h2" | "h3" | "h4" | "h5" | "caption";
+
+/**
+ * A visible placeholder for a component that is not in the catalog, or is past a limit.
+ */
+export type Unknown = {
+/**
+ * Why the component is not shown.
+ */
+reason: string, };
+
+/**
+ * A film with playback controls.
+ */
+export type Video = {
+/**
+ * An http, https or data URL.
+ */
+url?: string,
+/**
+ * The picture to show until it plays.
+ */
+posterUrl?: string, };
