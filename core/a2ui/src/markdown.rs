@@ -118,6 +118,15 @@ pub(crate) fn unwrap_lone(
 }
 
 impl Markdown {
+    /// The number of pieces in `nodes`, at any depth.
+    pub(crate) fn count(nodes: &[Self]) -> usize {
+        let below = |node: &Self| match node {
+            Self::Text(_) => 0,
+            Self::Element(element) => Self::count(&element.children),
+        };
+        nodes.len() + nodes.iter().map(below).sum::<usize>()
+    }
+
     /// The words of `nodes` without their markup, with a line for each block.
     pub fn plain_text(nodes: &[Self]) -> String {
         let mut text = String::new();

@@ -87,8 +87,10 @@ impl<'a> Outline<'a> {
             }
             _ => write_prop(self.out, key, json),
         });
-        if !id.is_empty() {
-            _ = write!(self.out, " #{}", id.escape_debug());
+        match id {
+            "" => {}
+            _ if is_word(id) => self.out.extend([" #", id]),
+            _ => _ = write!(self.out, " #{}", id.escape_debug()),
         }
         self.out.push('\n');
         node.children.iter().try_for_each(|child| {
@@ -146,15 +148,16 @@ fn each_prop(props: &Props, buffer: &mut Vec<u8>, visit: impl FnMut(&str, &str))
 /// What the user reads is quoted and has no name. State is `name=value`, or a bare name if true.
 fn write_prop(out: &mut String, key: &str, json: &str) {
     let unquoted = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    let is_word = |text: &&str| {
-        !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-    };
     match (key, json) {
         ("id" | "text" | "label" | "reason", _) => out.extend([" ", json]),
         ("value", _) => out.extend([" value=", json]),
         (_, "true") => out.extend([" ", key]),
-        _ => out.extend([" ", key, "=", unquoted.filter(is_word).unwrap_or(json)]),
+        _ => out.extend([" ", key, "=", unquoted.filter(|text| is_word(text)).unwrap_or(json)]),
     }
+}
+
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
 /// Escapes the control characters that JSON lets through, because a terminal would act on them.

@@ -58,6 +58,8 @@ pub(crate) struct Trace {
     pub waiting: bool,
     /// Bytes that were copied or built.
     pub spent: usize,
+    /// Bytes of the values that were given to the widget, which keeps copies of them.
+    pub kept: usize,
 }
 
 pub(crate) struct Evaluator<'a> {

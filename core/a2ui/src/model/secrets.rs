@@ -100,7 +100,7 @@ impl Secrets {
 
     /// Whether the value at `place` is a secret or holds one.
     pub(crate) fn touch(&self, place: &str) -> bool {
-        !self.below(place).is_empty()
+        !self.patterns.is_empty() && !self.below(place).is_empty()
     }
 
     /// A copy of the value at `place`, with `mask` for each secret that is not empty.

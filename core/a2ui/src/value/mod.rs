@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use compact_str::CompactString;
 use serde_json::Number;
 
-pub(crate) use self::serde::{json_length, write_json};
+pub(crate) use self::serde::write_json;
 pub(crate) use list::List;
 pub(crate) use map::Map;
 

@@ -43,25 +43,6 @@ pub(crate) fn write_json(out: impl io::Write, value: &impl Serialize) {
     value.serialize(&mut serializer).expect("every key is a string, and the output is in memory");
 }
 
-/// The number of bytes that [`write_json`] would write.
-pub(crate) fn json_length(value: &impl Serialize) -> usize {
-    struct Counter(usize);
-
-    impl io::Write for Counter {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0 += bytes.len();
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    let mut counter = Counter(0);
-    write_json(&mut counter, value);
-    counter.0
-}
-
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {

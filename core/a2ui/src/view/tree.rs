@@ -16,7 +16,7 @@ use super::index::{NodeIndex, ancestors};
 use crate::eval::{Environment, Evaluator};
 use crate::limits;
 use crate::model::{Scope, Surface};
-use crate::value::{Str, json_length};
+use crate::value::Str;
 use crate::widgets::{Child, Pending, Props, Resolved, Resolver, Unknown, Widget, Window};
 
 /// What makes a node the same node after a change: its component, and its row.
@@ -36,8 +36,8 @@ pub struct Node {
     /// For the surface's own node, at depth 0, this is 0, which is no node's key.
     parent: NodeKey,
     depth: usize,
-    /// What it counts towards the view's limit on text: its properties as JSON, the paths that it
-    /// reads, and the ids and rows of its children.
+    /// What it counts towards the view's limit on text: its values, the paths that it reads,
+    /// and the ids and rows of its children. It is 0 until the node is first resolved.
     bytes: usize,
     /// The places in the data whose values it read.
     reads: Box<[Str]>,
@@ -278,8 +278,8 @@ impl Tree {
 
         let places = node.reads.iter().chain(&node.lists).map(Str::len);
         let names = children.iter().map(|child| child.component.len() + child.scope.place.len());
-        let bytes = json_length(&props)
-            + places.chain(names).fold(0, usize::saturating_add).min(limits::VIEW_BYTES);
+        let bytes = places.chain(names).fold(trace.kept, usize::saturating_add);
+        let bytes = bytes.clamp(1, limits::VIEW_BYTES);
         let is_new = node.bytes == 0;
         self.bytes = self.bytes + bytes - std::mem::replace(&mut node.bytes, bytes);
         // A node that has moved keeps its key, so the screen may have other properties under it.

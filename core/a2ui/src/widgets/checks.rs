@@ -48,8 +48,9 @@ fn run<'a>(component: &mut Resolver<'a>, check: &'a Expr) -> Option<FailedCheck>
         }
         Err(stop) => component.eval.note(stop),
     };
-    let stated = member(check.members(), "message").map(|message| component.eval.value(message));
+    let stated = member(check.members(), "message").map(|message| component.evaluate(message));
     let message = result.get_str("message").or(stated.as_deref().and_then(Value::as_str));
+    component.keep(result.bytes());
     Some(FailedCheck {
         message: message
             .map(String::from)

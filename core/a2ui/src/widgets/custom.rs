@@ -35,6 +35,7 @@ impl Custom {
             (key.clone(), value)
         });
         let props = Json(Value::Map(props.collect()));
+        component.keep(props.0.bytes());
         Self { name: component.type_name().into(), catalog, props }
     }
 }

@@ -107,7 +107,20 @@ impl<'a> Resolver<'a> {
 
     /// The agent's value of a property, or null.
     pub fn value(&mut self, key: &str) -> Cow<'a, Value> {
-        self.expression(key).map_or(Cow::Borrowed(&NULL), |expr| self.eval.value(expr))
+        self.expression(key).map_or(Cow::Borrowed(&NULL), |expr| self.evaluate(expr))
+    }
+
+    /// The value of a part of a property, or null.
+    pub fn evaluate(&mut self, expr: &'a Expr) -> Cow<'a, Value> {
+        let value = self.eval.value(expr);
+        self.keep(value.bytes());
+        value
+    }
+
+    /// Counts `bytes` that the widget holds towards the view's limit. Values that it has read are
+    /// counted already.
+    pub fn keep(&mut self, bytes: usize) {
+        self.eval.trace.kept = self.eval.trace.kept.saturating_add(bytes);
     }
 
     /// The value of a property that the user can edit. An edit that is not in the data holds until
@@ -115,9 +128,9 @@ impl<'a> Resolver<'a> {
     pub fn entered(&mut self, key: &str) -> Cow<'a, Value> {
         let (agents, local) = (self.value(key), &self.eval.surface.local);
         let local = (!local.is_empty()).then(|| local.get(&self.local_key(key))).flatten();
-        local
-            .filter(|local| local.replaces == *agents)
-            .map_or(agents, |local| Cow::Borrowed(&local.value))
+        let Some(local) = local.filter(|local| local.replaces == *agents) else { return agents };
+        self.keep(local.value.bytes());
+        Cow::Borrowed(&local.value)
     }
 
     /// Where the surface keeps an edit of `key` that is not in the data.

@@ -30,7 +30,7 @@ impl Component for Tabs {
     fn resolve(component: &mut Resolver) -> Self {
         let mut titles = Vec::new();
         for tab in component.expression("tabs").map_or(&[][..], Expr::items) {
-            let title = member(tab.members(), "title").map(|title| component.eval.value(title));
+            let title = member(tab.members(), "title").map(|title| component.evaluate(title));
             titles.push(title.unwrap_or_default().to_text().into());
             component.add_child(member(tab.members(), "child"));
         }

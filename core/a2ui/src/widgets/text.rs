@@ -46,6 +46,7 @@ impl Component for Text {
         if variant.is_some_and(|variant| variant != TextVariant::Caption) {
             md = md.map(|nodes| markdown::unwrap_lone(nodes, |tag| tag.starts_with('h')));
         }
+        component.keep(md.as_deref().map_or(0, Markdown::count) * size_of::<MarkdownElement>());
         Self { text: md.is_none().then(|| value.to_text().into()), md, variant }
     }
 
