@@ -63,7 +63,7 @@ impl<'a> Outline<'a> {
             )));
         }
         let Some(component) = self.surface.component(&child.component) else {
-            return Ok(Resolved::placeholder(Widget::Pending(Pending {})));
+            return Ok(Resolved::placeholder(Widget::from(Pending {})));
         };
         let mut eval = Evaluator::new(self.env, self.id, self.surface, &child.scope);
         eval.secrets = Some(&self.secrets);

@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
             (Shape::Number(bounds), Value::Number(number)) => {
                 self.within(bounds, number.as_f64()?, "the number", at).then(literal)?
             }
-            (Shape::Enum { values, .. }, _) if is_among(values, value) => literal(),
+            (Shape::Enum { values, .. }, _) if values.contains(value) => literal(),
             (Shape::Enum { values, open }, Value::Text(given)) => {
                 self.suggest(Severity::Warning, at, || {
                     let reason = format!("`{}` is not {}", quotable(given), shape.describe());
@@ -306,16 +306,6 @@ impl<'a> Checker<'a> {
                 });
             }
         }
-    }
-}
-
-/// Nearly all are words, which compare faster than values do.
-fn is_among(values: &[Value], value: &Value) -> bool {
-    match value {
-        Value::Text(word) => {
-            values.iter().any(|held| matches!(held, Value::Text(own) if own == word))
-        }
-        _ => values.contains(value),
     }
 }
 

@@ -185,10 +185,7 @@ impl Surface {
     }
 
     fn is_shown(&self) -> bool {
-        // Each chunk of a stream asks, and the root is nearly always the first component.
-        let first = self.components.first().map(|(id, _)| id);
-        let is_held = |root| first == Some(root) || self.component(root).is_some();
-        self.header.root.as_ref().is_some_and(is_held)
+        self.header.root.as_ref().is_some_and(|root| self.component(root).is_some())
     }
 
     pub(crate) fn why_hidden(&self) -> Option<String> {

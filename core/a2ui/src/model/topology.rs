@@ -15,8 +15,6 @@ use crate::value::Str;
 const LISTED_IDS: usize = 12;
 /// Above this many components, looking for a near miss among their ids is too slow.
 const SUGGESTED_AMONG: usize = 2000;
-/// Room for this many components with children spares most surfaces a growing table.
-const USUAL_PARENTS: usize = 28;
 
 /// A problem, and the component that it is about.
 pub(crate) struct Finding {
@@ -88,7 +86,6 @@ impl<'a> Topology<'a> {
         mut self,
         tops: impl Iterator<Item = usize>,
     ) -> Result<Measures, Finding> {
-        self.measured.reserve(tops.size_hint().0.min(USUAL_PARENTS));
         for top in tops {
             self.measures.may_overflow |= self.measure(top)?.most_nodes > limits::VIEW_NODES;
         }

@@ -54,7 +54,7 @@ impl Node {
 
     fn new(key: NodeKey, component: Str, scope: Arc<Scope>, parent: NodeKey, depth: usize) -> Self {
         let (children, bytes, reads, lists, window) = Default::default();
-        let props = Widget::Pending(Pending {}).into();
+        let props = Widget::from(Pending {}).into();
         Self { key, props, children, component, scope, parent, depth, bytes, reads, lists, window }
     }
 }
@@ -258,8 +258,8 @@ impl Tree {
         }
         let resolved = match (refusal, component) {
             _ if node.depth == 0 => Resolved::surface(pass.id, pass.surface),
-            (Some(reason), _) => Resolved::placeholder(Widget::Unknown(Unknown { reason })),
-            (_, None) => Resolved::placeholder(Widget::Pending(Pending {})),
+            (Some(reason), _) => Resolved::placeholder(Widget::from(Unknown { reason })),
+            (_, None) => Resolved::placeholder(Widget::from(Pending {})),
             (_, Some(component)) => {
                 let eval = Evaluator::new(pass.env, pass.id, pass.surface, &node.scope);
                 Resolver::new(eval, component, &node.scope).windowed(&mut node.window).resolve()

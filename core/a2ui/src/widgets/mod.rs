@@ -109,23 +109,29 @@ use choices;
 /// Declares [`Widget`] and the catalog's entries from one list.
 macro_rules! widgets {
     (catalog: $($built_in:ident),+; others: $($other:ident),+;) => {
-        /// What a node of a view shows.
+        /// What a node of a view shows. Each is boxed, so that a node does not grow with the largest.
         #[derive(Clone, Debug, PartialEq, Serialize)]
         #[cfg_attr(test, derive(ts_rs::TS))]
         #[serde(untagged)]
         #[non_exhaustive]
         #[allow(missing_docs)]
         pub enum Widget {
-            $($built_in($built_in),)+
-            $($other($other),)+
+            $($built_in(Box<$built_in>),)+
+            $($other(Box<$other>),)+
         }
+
+        $(impl From<$other> for Widget {
+            fn from(widget: $other) -> Self {
+                Self::$other(widget.into())
+            }
+        })+
 
         pub(crate) static CATALOG: &[CatalogEntry] = &[$(CatalogEntry {
             name: stringify!($built_in),
             aliases: $built_in::ALIASES,
             takes_checks: $built_in::TAKES_CHECKS,
             schema: $built_in::schema,
-            resolve: |component| Widget::$built_in($built_in::resolve(component)),
+            resolve: |component| Widget::$built_in($built_in::resolve(component).into()),
         }),+];
 
         impl Widget {

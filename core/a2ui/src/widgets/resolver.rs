@@ -40,7 +40,7 @@ impl Resolved {
     pub fn surface(id: &str, surface: &Surface) -> Self {
         let root = surface.header.root.iter().cloned();
         let children = root.map(|component| Child { component, scope: Arc::default() }).collect();
-        let widget = Widget::Surface(super::Surface::new(id, &surface.header.theme));
+        let widget = Widget::from(super::Surface::new(id, &surface.header.theme));
         Self { children, ..Self::placeholder(widget) }
     }
 }
@@ -83,10 +83,10 @@ impl<'a> Resolver<'a> {
     pub fn widget(&mut self) -> Widget {
         match self.source.kind.implementation {
             Implementation::BuiltIn(entry) => (entry.resolve)(self),
-            Implementation::Custom(catalog) => Widget::Custom(Custom::resolve(self, catalog)),
+            Implementation::Custom(catalog) => Widget::from(Custom::resolve(self, catalog)),
             Implementation::Unknown => {
                 let reason = format!("Unknown component “{}”", quotable(self.type_name()));
-                Widget::Unknown(Unknown { reason })
+                Widget::from(Unknown { reason })
             }
         }
     }
