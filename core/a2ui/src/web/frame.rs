@@ -2,11 +2,13 @@
 
 use std::ops::Not;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::value::{Json, write_json};
-use crate::view::{FunctionCall, NodeKey, Patch, Status};
+use crate::view::{FunctionCall, Node, NodeKey, Patch, Status};
 use crate::widgets::Props;
+
+const USUAL_NODE_BYTES: usize = 96;
 
 /// Everything that has changed since the last frame. An absent member means no change.
 #[derive(Serialize)]
@@ -30,8 +32,9 @@ pub(super) struct Frame<'a> {
     pub notice: Option<&'a str>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub surfaces: Option<Vec<NodeKey>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub nodes: Vec<FrameNode<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "write_nodes")]
+    #[cfg_attr(test, ts(as = "Option<Vec<FrameNode<'a>>>", optional))]
+    pub nodes: Vec<&'a Node>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub drop: Vec<NodeKey>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -54,6 +57,15 @@ pub(super) struct FrameNode<'a> {
     c: &'a [NodeKey],
 }
 
+fn write_nodes<S: Serializer>(nodes: &[&Node], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(nodes.iter().map(|node| FrameNode {
+        k: node.key,
+        t: node.props.widget.name(),
+        p: &node.props,
+        c: &node.children,
+    }))
+}
+
 /// The answer to a call of `openclawA2UI`, under the `seq` of its message.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -69,12 +81,6 @@ impl<'a> Frame<'a> {
     /// The frame with this number, which carries `patch` and all that `outbox` has not sent.
     pub fn new(number: u64, patch: Patch<'a>, outbox: &'a mut Outbox) -> Self {
         let Patch { surfaces, nodes, removed, settings } = patch;
-        let nodes = nodes.into_iter().map(|node| FrameNode {
-            k: node.key,
-            t: node.props.widget.name(),
-            p: &node.props,
-            c: &node.children,
-        });
         Self {
             frame: number,
             ack: 0,
@@ -84,7 +90,7 @@ impl<'a> Frame<'a> {
             dir: settings.map(|settings| if settings.right_to_left { "rtl" } else { "ltr" }),
             notice: settings.map(|settings| settings.notice.as_str()),
             surfaces,
-            nodes: nodes.collect(),
+            nodes,
             drop: removed,
             statuses: outbox.statuses.send_in(number),
             calls: outbox.calls.send_in(number),
@@ -93,7 +99,7 @@ impl<'a> Frame<'a> {
     }
 
     pub fn to_json(&self) -> String {
-        let mut json = Vec::with_capacity(128);
+        let mut json = Vec::with_capacity(USUAL_NODE_BYTES * (self.nodes.len() + 1));
         write_json(&mut json, self);
         String::from_utf8(json).expect("JSON is UTF-8")
     }
