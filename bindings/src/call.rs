@@ -1,4 +1,5 @@
-//! Deadlines and cancellation for commands. UniFFI does not pass a Swift task's on by itself.
+//! Deadlines and cancellation for commands. UniFFI does not tell Rust that a Swift task has been
+//! cancelled, so the shell does that through this object.
 
 use std::time::Duration;
 

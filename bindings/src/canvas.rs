@@ -2,19 +2,32 @@
 
 use std::sync::Arc;
 
-use easel_core::canvas::{self, COMMANDS, Canvas, CanvasState, Snapshot, SnapshotOptions};
+use easel_core::Action;
+use easel_core::a2ui::Report;
+use easel_core::canvas::{
+    self, COMMANDS, Canvas, CanvasState, Placement, Snapshot, SnapshotOptions,
+};
+use easel_core::events::Event;
 
-use crate::a2ui::{PushReport, mode};
-use crate::action::UserAction;
 use crate::call::CommandCall;
 use crate::error::{Result, contained};
+use crate::events::EventQueue;
 use crate::host::HostHandle;
-use crate::view::{Driver, ImageFormat, Placement, ViewAttachment, WebViewDriver};
+use crate::states::Follower;
+use crate::surfaces::{SurfacesHandle, mode};
+use crate::view::ViewAttachment;
 
 /// The commands that a canvas answers, for a node to advertise.
 #[uniffi::export]
 fn canvas_commands() -> Vec<String> {
     COMMANDS.map(str::to_owned).into()
+}
+
+/// The `CANVAS_A2UI …` line that tells an OpenClaw agent about an action. `host` is the device's
+/// display name and `instance` its id.
+#[uniffi::export]
+fn agent_message(action: Action, session: &str, host: &str, instance: &str) -> String {
+    canvas::agent_message(&action, session, host, instance)
 }
 
 /// How a canvas behaves.
@@ -34,83 +47,20 @@ pub struct CanvasConfig {
     pub strict: bool,
 }
 
-/// Whether a canvas can take commands, and whether it is on screen.
-#[uniffi::remote(Enum)]
-pub enum CanvasState {
-    /// No web view is attached. Commands fail.
-    Detached,
-    /// Ready, and not on screen.
-    Hidden,
-    /// On screen.
-    Visible,
-    /// The app is in the background. Commands fail.
-    Background,
-    /// The user has turned the canvas off. Commands fail.
-    Disabled,
-}
+/// Follows a canvas's state. A state that is soon over may be skipped.
+#[derive(uniffi::Object)]
+pub struct CanvasStates(Follower<CanvasState>);
 
-/// What picture to take.
-#[uniffi::remote(Record)]
-pub struct SnapshotOptions {
-    /// JPEG by default.
-    #[uniffi(default = None)]
-    pub format: Option<ImageFormat>,
-    /// In pixels: 1600 by default, or 900 for PNG.
-    #[uniffi(default = None)]
-    pub max_width: Option<u32>,
-    /// JPEG quality, from 0.1 to 1; 0.82 by default.
-    #[uniffi(default = None)]
-    pub quality: Option<f64>,
-    /// Quality and then width are lowered until the picture fits in this; 3.5 MB by default.
-    #[uniffi(default = None)]
-    pub max_bytes: Option<u32>,
-}
-
-/// A picture of the canvas.
-#[uniffi::remote(Record)]
-pub struct Snapshot {
-    /// How it is encoded.
-    pub format: ImageFormat,
-    /// The encoded picture.
-    pub image: Vec<u8>,
-    /// Its width in pixels.
-    pub width: u32,
-}
-
-/// The app's ear on a canvas. Calls come in order on a background thread, with no lock held.
-#[uniffi::export(foreign)]
-pub trait CanvasListener: Send + Sync {
-    /// The user did something. Returning tells the page that it was delivered, and throwing that it
-    /// was not, unless a gateway node is connected or the app reports statuses itself.
-    fn on_action(&self, action: UserAction) -> Result<()>;
-
-    /// The user tapped a link that leads out of the canvas.
-    fn on_open_url(&self, url: String) -> Result<()>;
-
-    /// The canvas has a new state.
-    fn on_state(&self, state: CanvasState) -> Result<()>;
-
-    /// Something went wrong outside any command, such as a dropped action or a crashed page.
-    fn on_problem(&self, reason: String) -> Result<()>;
-}
-
-pub struct AppListener(pub Arc<dyn CanvasListener>);
-
-impl canvas::CanvasListener for AppListener {
-    fn on_action(&self, action: &UserAction) -> std::result::Result<(), String> {
-        self.0.on_action(action.clone()).map_err(|error| error.to_string())
+#[uniffi::export]
+impl CanvasStates {
+    /// The current state at first, then each change, and nothing once the canvas has shut down.
+    pub async fn next(&self) -> Option<CanvasState> {
+        self.0.next().await
     }
 
-    fn on_open_url(&self, url: &str) {
-        _ = self.0.on_open_url(url.to_owned());
-    }
-
-    fn on_state(&self, state: CanvasState) {
-        _ = self.0.on_state(state);
-    }
-
-    fn on_problem(&self, reason: &str) {
-        _ = self.0.on_problem(reason.to_owned());
+    /// Ends a call of `next`.
+    pub fn shutdown(&self) {
+        self.0.stop();
     }
 }
 
@@ -118,12 +68,13 @@ impl canvas::CanvasListener for AppListener {
 #[derive(uniffi::Object)]
 pub struct CanvasHandle {
     pub(crate) canvas: Canvas,
+    events: EventQueue,
 }
 
 #[uniffi::export]
 impl HostHandle {
-    /// A canvas that is enabled, in the foreground, and waiting for a view.
-    pub fn canvas(&self, config: CanvasConfig, listener: Arc<dyn CanvasListener>) -> CanvasHandle {
+    /// A canvas for `surfaces`. It is enabled, in the foreground, and waiting for a view.
+    pub fn canvas(&self, config: CanvasConfig, surfaces: Arc<SurfacesHandle>) -> CanvasHandle {
         let config = canvas::CanvasConfig {
             inline: config.sized_to_content,
             native_pdf: true,
@@ -131,20 +82,33 @@ impl HostHandle {
             outside_network: config.outside_network,
             mode: mode(config.strict),
         };
-        CanvasHandle { canvas: Canvas::new(self.core(), config, Arc::new(AppListener(listener))) }
+        let canvas = Canvas::open(self.core(), &surfaces.surfaces, config);
+        let events =
+            EventQueue::new(canvas.events()).with_manual_action_status(config.manual_action_status);
+        CanvasHandle { canvas, events }
     }
 }
 
 #[uniffi::export]
 impl CanvasHandle {
     /// Gives the canvas a blank web view, in place of any other. What was on screen comes back.
-    pub fn attach(&self, view: Arc<dyn WebViewDriver>) -> ViewAttachment {
-        ViewAttachment(self.canvas.attach(Arc::new(Driver(view))))
+    pub fn attach(&self) -> ViewAttachment {
+        ViewAttachment::new(&self.canvas)
+    }
+
+    /// The queue of its actions, links and problems.
+    pub fn events(&self) -> EventQueue {
+        self.events.clone()
     }
 
     /// The state now.
     pub fn state(&self) -> CanvasState {
         self.canvas.state()
+    }
+
+    /// A new follower of the state.
+    pub fn states(&self) -> CanvasStates {
+        CanvasStates(Follower::new(self.canvas.states(), None))
     }
 
     /// Says whether the canvas's screen is in the foreground. The host's ports are closed while
@@ -158,9 +122,17 @@ impl CanvasHandle {
         self.canvas.set_enabled(enabled);
     }
 
-    /// Shows `url` now, or as soon as the canvas has a view. A failed load goes to the listener.
+    /// Shows `url` now, or as soon as the canvas has a view. A failed load becomes a problem.
     pub fn set_target(&self, url: &str) -> Result<()> {
         Ok(self.canvas.set_target(url)?)
+    }
+
+    /// Like `set_target`, for a URL from an agent's message. The app cannot mend such a URL, so one
+    /// that is refused also becomes a problem.
+    pub fn set_embedded_target(&self, url: &str) {
+        if let Some(refusal) = contained(|| self.canvas.set_target(url).err()) {
+            self.canvas.events().post(Event::Problem(refusal.to_string()));
+        }
     }
 
     /// Sets the gateway's scoped canvas URL, for an app with its own connection to the gateway.
@@ -168,18 +140,13 @@ impl CanvasHandle {
         Ok(self.canvas.set_gateway_url(url.as_deref())?)
     }
 
-    /// Tells the page that its action was delivered, or with `failure` why it was not.
-    pub fn report_action(&self, id: &str, failure: Option<String>) {
-        self.canvas.report_action(id, failure.map_or(Ok(()), Err));
-    }
-
     /// Closes the modal on screen, and returns whether there was one.
     pub fn close_modal(&self) -> bool {
         contained(|| self.canvas.close_modal())
     }
 
-    /// Fails the waiting commands, closes the canvas's port, and lets go of the view and the
-    /// listener. The host keeps running.
+    /// Fails the waiting commands, closes the canvas's port, and ends its events, its states and its
+    /// view's effects. The host keeps running.
     pub fn shutdown(&self) {
         self.canvas.shutdown();
     }
@@ -229,8 +196,8 @@ impl CanvasHandle {
     }
 
     /// Applies A2UI messages, shows them, and waits until they are painted.
-    pub async fn push(&self, text: String, call: Arc<CommandCall>) -> Result<PushReport> {
-        call.run(|timeout| self.canvas.push(&text, timeout)).await.map(PushReport::from)
+    pub async fn push(&self, text: String, call: Arc<CommandCall>) -> Result<Report> {
+        call.run(|timeout| self.canvas.push(&text, timeout)).await
     }
 
     /// Removes every surface.

@@ -1,11 +1,13 @@
 //! A host's documents, and the `[embed]` shortcodes that point to them.
 
-use easel_core::document::{self, Kind, Manifest, NewAsset, NewDocument, Store, Surface};
+use easel_core::document::{
+    self, Block, Damaged, Embeds, Entrypoint, Kind, Manifest, NewAsset, NewDocument, Store, Surface,
+};
 
 use crate::error::Result;
 use crate::host::HostHandle;
 
-/// What a document is.
+/// What a document is. Unlike the core's `Kind`, it has no case for a kind that Easel does not know.
 #[derive(Debug, PartialEq, uniffi::Enum)]
 pub enum DocumentKind {
     /// A page and its assets.
@@ -31,31 +33,6 @@ pub enum DocumentSurface {
     Sidebar,
 }
 
-/// Where a document's content comes from.
-#[derive(uniffi::Enum)]
-pub enum Entrypoint {
-    /// The page itself.
-    Html { html: String },
-    /// A file inside the host's source roots, which is copied.
-    Path { path: String },
-    /// An http(s) URL.
-    Url { url: String },
-}
-
-pub type DocumentAsset = NewAsset;
-
-/// A file to copy into a document.
-#[uniffi::remote(Record)]
-pub struct DocumentAsset {
-    /// Its path inside the document.
-    pub logical_path: String,
-    /// A file inside the host's source roots.
-    pub source_path: String,
-    /// Its MIME type, if its name does not tell.
-    #[uniffi(default = None)]
-    pub content_type: Option<String>,
-}
-
 /// A document to create.
 #[derive(uniffi::Record)]
 pub struct DocumentInput {
@@ -77,7 +54,7 @@ pub struct DocumentInput {
     pub surface: Option<DocumentSurface>,
     /// Further files.
     #[uniffi(default = [])]
-    pub assets: Vec<DocumentAsset>,
+    pub assets: Vec<NewAsset>,
 }
 
 impl From<DocumentInput> for NewDocument {
@@ -88,11 +65,6 @@ impl From<DocumentInput> for NewDocument {
             DocumentKind::Document => Kind::Document,
             DocumentKind::Image => Kind::Image,
             DocumentKind::VideoAsset => Kind::VideoAsset,
-        };
-        let entrypoint = match input.entrypoint {
-            Entrypoint::Html { html } => document::Entrypoint::Html(html),
-            Entrypoint::Path { path } => document::Entrypoint::Path(path),
-            Entrypoint::Url { url } => document::Entrypoint::Url(url),
         };
         let surface = input.surface.map(|surface| match surface {
             DocumentSurface::AssistantMessage => Surface::AssistantMessage,
@@ -105,7 +77,7 @@ impl From<DocumentInput> for NewDocument {
             preferred_height: input.preferred_height.map(f64::from),
             surface,
             assets: input.assets,
-            ..Self::new(kind, entrypoint)
+            ..Self::new(kind, input.entrypoint)
         }
     }
 }
@@ -157,61 +129,13 @@ impl From<Manifest> for CanvasDocument {
     }
 }
 
-pub type DamagedDocument = document::Damaged;
-
-/// A document whose manifest cannot be read.
-#[uniffi::remote(Record)]
-pub struct DamagedDocument {
-    /// Its id.
-    pub id: String,
-    /// What is wrong with it.
-    pub reason: String,
-}
-
 /// What a store holds.
 #[derive(uniffi::Record)]
 pub struct DocumentListing {
     /// The documents, newest first.
     pub documents: Vec<CanvasDocument>,
     /// Those that cannot be read.
-    pub damaged: Vec<DamagedDocument>,
-}
-
-pub type EmbedPreview = document::Preview;
-
-/// A canvas that an assistant's message embeds.
-#[uniffi::remote(Record)]
-pub struct EmbedPreview {
-    /// What to give a canvas to show it.
-    pub url: String,
-    /// The document's id, if the shortcode named one.
-    pub view_id: Option<String>,
-    /// Its title.
-    pub title: Option<String>,
-    /// Its height, in points.
-    pub preferred_height: Option<u32>,
-    /// The shortcode's `class`.
-    pub class_name: Option<String>,
-    /// The shortcode's `style`.
-    pub style: Option<String>,
-}
-
-/// An assistant's message with its `[embed]` shortcodes taken out.
-#[derive(uniffi::Record)]
-pub struct EmbeddedText {
-    /// The text that is left.
-    pub text: String,
-    /// The embeds, in order.
-    pub previews: Vec<EmbedPreview>,
-}
-
-/// One part of an assistant's message.
-#[derive(uniffi::Enum)]
-pub enum MessageBlock {
-    /// Text between embeds.
-    Text { text: String },
-    /// An embed.
-    Canvas { preview: EmbedPreview },
+    pub damaged: Vec<Damaged>,
 }
 
 /// Each of these reads or writes files, so keep them off the main thread.
@@ -250,18 +174,13 @@ impl HostHandle {
     }
 
     /// Takes the `[embed]` shortcodes out of an assistant's message.
-    pub fn embeds(&self, text: &str) -> Result<EmbeddedText> {
-        let embeds = document::extract_embeds(text, Some(self.store()?));
-        Ok(EmbeddedText { text: embeds.text, previews: embeds.previews })
+    pub fn embeds(&self, text: &str) -> Result<Embeds> {
+        Ok(document::extract_embeds(text, Some(self.store()?)))
     }
 
     /// Splits an assistant's message into its text and its embeds, in order.
-    pub fn message_blocks(&self, text: &str) -> Result<Vec<MessageBlock>> {
-        let convert = |block| match block {
-            document::Block::Text { text } => MessageBlock::Text { text },
-            document::Block::Canvas { preview } => MessageBlock::Canvas { preview },
-        };
-        Ok(document::embed_blocks(text, Some(self.store()?)).into_iter().map(convert).collect())
+    pub fn message_blocks(&self, text: &str) -> Result<Vec<Block>> {
+        Ok(document::embed_blocks(text, Some(self.store()?)))
     }
 }
 

@@ -5,43 +5,25 @@ mod callbacks;
 use std::fmt;
 use std::sync::Arc;
 
-use easel_core::gateway::{self, GatewayConfig, Node, NodeState};
+use easel_core::gateway::{self, GatewayConfig, GatewayError, Node, NodeState};
 
-use self::callbacks::{App, NodeCommandHandler, NodeListener, PlatformTrust, SecretStore};
+use self::callbacks::{App, NodeCommandHandler, PlatformTrust, SecretStore};
 use crate::canvas::CanvasHandle;
+use crate::error::ErrorDetails;
+use crate::states::Follower;
 
 type Result<T> = std::result::Result<T, GatewayError>;
 
-/// What went wrong between a node and its gateway.
-#[derive(Debug, thiserror::Error, uniffi::Error)]
-pub enum GatewayError {
-    /// A setting or an argument is wrong.
-    #[error("{reason}")]
-    Config { reason: String },
-    /// The secret store could not be read or written.
-    #[error("{reason}")]
-    Store { reason: String },
-    /// The gateway's certificate was not accepted.
-    #[error("{reason}")]
-    Untrusted { reason: String },
-    /// The gateway cannot be reached now.
-    #[error("{reason}")]
-    Offline { reason: String },
-    /// The other side said no. Throw this from a command handler to give the agent an error.
-    #[error("{reason}")]
-    Rejected { code: String, reason: String },
-}
-
-impl From<gateway::GatewayError> for GatewayError {
-    fn from(error: gateway::GatewayError) -> Self {
-        match error {
-            gateway::GatewayError::Config { reason } => Self::Config { reason },
-            gateway::GatewayError::Store { reason } => Self::Store { reason },
-            gateway::GatewayError::Untrusted { reason } => Self::Untrusted { reason },
-            gateway::GatewayError::Offline { reason } => Self::Offline { reason },
-            gateway::GatewayError::Rejected { code, reason } => Self::Rejected { code, reason },
-        }
-    }
+/// The code and the reason of `error`.
+#[uniffi::export]
+fn gateway_error_details(error: GatewayError) -> ErrorDetails {
+    let code = match &error {
+        GatewayError::Rejected { code, .. } => code,
+        GatewayError::Config { .. } => "INVALID_REQUEST",
+        GatewayError::Store { .. } => "IO_ERROR",
+        GatewayError::Untrusted { .. } | GatewayError::Offline { .. } => "UNAVAILABLE",
+    };
+    ErrorDetails { code: code.to_owned(), reason: error.to_string(), diagnostics: Vec::new() }
 }
 
 /// Where a node connects, and what it says that it is.
@@ -123,21 +105,21 @@ impl From<NodeConfig> for gateway::NodeConfig {
     }
 }
 
-/// How a node stands with its gateway, in a form that an app can show.
-#[uniffi::remote(Enum)]
-pub enum NodeState {
-    /// The first attempt is under way.
-    Connecting,
-    /// The gateway's operator has to follow `instruction`. The node notices when they have.
-    AwaitingApproval { request_id: Option<String>, instruction: String },
-    /// Commands and taps flow.
-    Connected { server_version: String },
-    /// The connection failed or ended, and will be tried again.
-    Reconnecting { reason: String, retry_in_ms: u64 },
-    /// Trying again would not help. The node waits for `reconnect` or the foreground.
-    Refused { code: String, reason: String },
-    /// The node, or its canvas's host, has been shut down.
-    Stopped,
+/// Follows a node's state. A state that is soon over may be skipped.
+#[derive(uniffi::Object)]
+pub struct NodeStates(Follower<NodeState>);
+
+#[uniffi::export]
+impl NodeStates {
+    /// The current state at first, then each change, and nothing after `Stopped`.
+    pub async fn next(&self) -> Option<NodeState> {
+        self.0.next().await
+    }
+
+    /// Ends a call of `next`.
+    pub fn shutdown(&self) {
+        self.0.stop();
+    }
 }
 
 /// A canvas's connection to a gateway. It reconnects by itself until it is shut down.
@@ -152,14 +134,11 @@ impl CanvasHandle {
         config: NodeConfig,
         store: Arc<dyn SecretStore>,
         trust: Arc<dyn PlatformTrust>,
-        listener: Arc<dyn NodeListener>,
         handler: Option<Arc<dyn NodeCommandHandler>>,
     ) -> Result<GatewayNode> {
         let handler = handler.map(|handler| Arc::new(App(handler)) as _);
         let (store, trust) = (Arc::new(App(store)), Arc::new(App(trust)));
-        let node = Node::start(&self.canvas, &config.into(), store, trust, handler)?;
-        callbacks::report_states(node.state(), listener, self.canvas.runtime().clone())?;
-        Ok(GatewayNode(node))
+        Ok(GatewayNode(Node::start(&self.canvas, &config.into(), store, trust, handler)?))
     }
 }
 
@@ -168,6 +147,11 @@ impl GatewayNode {
     /// The state now.
     pub fn state(&self) -> NodeState {
         self.0.state().borrow().clone()
+    }
+
+    /// A new follower of the state.
+    pub fn states(&self) -> NodeStates {
+        NodeStates(Follower::new(self.0.state(), Some(NodeState::Stopped)))
     }
 
     /// The id by which the gateway knows this device, once the store has been read.
@@ -182,7 +166,7 @@ impl GatewayNode {
 
     /// Sends a `node.event`, at most once. It waits a few seconds for a connection.
     pub async fn send_event(&self, event: String, payload_json: Option<String>) -> Result<()> {
-        Ok(self.0.send_event(&event, payload_json.as_deref()).await?)
+        self.0.send_event(&event, payload_json.as_deref()).await
     }
 
     /// Disconnects for good, and cancels the commands under way. The canvas stays as it is.

@@ -1,13 +1,14 @@
 //! The host: one for an app, shared by its canvases.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use easel_core::document::StoreConfig;
-use easel_core::server::{self, Host, HostEvent};
+use easel_core::server::{self, Host};
 
 use crate::error::Result;
+use crate::events::EventQueue;
+use crate::surfaces::SurfacesHandle;
 
 /// How to start a host.
 #[derive(uniffi::Record)]
@@ -68,35 +69,26 @@ impl From<HostConfig> for server::HostConfig {
     }
 }
 
-/// Hears what concerns no single canvas. Calls come on a background thread, with no lock held.
-#[uniffi::export(foreign)]
-pub trait HostListener: Send + Sync {
-    /// A2UI JSON for the agent that is not an action: an error reply, a function call or its result.
-    fn on_agent_message(&self, json: String) -> Result<()>;
-
-    /// Something failed in the background, such as the watching of files.
-    fn on_problem(&self, reason: String) -> Result<()>;
-}
-
 /// Holds an app's A2UI surfaces and documents, and serves them on loopback.
-#[derive(uniffi::Object)]
+#[derive(Clone, uniffi::Object)]
 pub struct HostHandle(Host);
 
 #[uniffi::export]
 impl HostHandle {
     /// Starts the host's thread. No port opens until something is shown.
-    #[uniffi::constructor(default(listener = None))]
-    pub fn new(config: HostConfig, listener: Option<Arc<dyn HostListener>>) -> Result<Self> {
-        let mut config = server::HostConfig::from(config);
-        if let Some(listener) = listener.clone() {
-            let on_event = move |event: HostEvent| _ = listener.on_problem(event.to_string());
-            config.on_event = Some(Arc::new(on_event));
-        }
-        let host = Host::start(config)?;
-        if let Some(listener) = listener {
-            host.surfaces().on_message(move |json| _ = listener.on_agent_message(json));
-        }
-        Ok(Self(host))
+    #[uniffi::constructor]
+    pub fn new(config: HostConfig) -> Result<Self> {
+        Ok(Self(Host::start(config.into())?))
+    }
+
+    /// The host's own surfaces.
+    pub fn surfaces(&self) -> SurfacesHandle {
+        SurfacesHandle { surfaces: self.0.surfaces().clone(), host: Some(self.clone()) }
+    }
+
+    /// The queue of problems in its background work, such as the watching of files.
+    pub fn events(&self) -> EventQueue {
+        EventQueue::new(self.0.events())
     }
 
     /// Closes every port, or opens them again. Canvases do this by themselves; it is for an app
@@ -109,7 +101,8 @@ impl HostHandle {
         Ok(self.0.resume()?)
     }
 
-    /// Closes every port and ends the host's threads. Calling it again does nothing.
+    /// Shuts down every canvas, node and served page, ends their events, and ends the host's
+    /// threads. Calling it again does nothing.
     pub fn shutdown(&self) {
         self.0.shutdown();
     }
@@ -120,7 +113,7 @@ impl HostHandle {
         &self.0
     }
 
-    /// The host, for a call that would be lost on one that is shut down.
+    /// The host, or an error if it has shut down. Use it where a call would otherwise seem to work.
     pub(crate) fn running(&self) -> Result<&Host> {
         if self.0.is_shut_down() { Err(server::Error::ShutDown.into()) } else { Ok(&self.0) }
     }

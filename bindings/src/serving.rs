@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use easel_core::canvas::CanvasListener as _;
 use easel_core::capability::{A2UI_PATH, Scope};
-use easel_core::server::{Delivery, Listener, ShowOptions, Showing};
+use easel_core::server::{ShowOptions, Showing};
 
-use crate::action::UserAction;
-use crate::canvas::{AppListener, CanvasListener};
 use crate::error::{EaselError, Result};
+use crate::events::EventQueue;
 use crate::host::HostHandle;
+use crate::surfaces::SurfacesHandle;
 
 /// Where and how to serve.
 #[derive(uniffi::Record)]
@@ -35,19 +34,19 @@ pub struct ServeOptions {
 #[uniffi::export]
 impl HostHandle {
     /// Serves the A2UI page (`""`) or a path under `/__openclaw__/canvas/` on a port of its own.
-    /// The listener hears its actions and links.
-    #[uniffi::method(default(options = None))]
+    /// The A2UI page shows `surfaces`.
     pub fn serve(
         &self,
         path: &str,
-        listener: Arc<dyn CanvasListener>,
+        surfaces: Arc<SurfacesHandle>,
         options: Option<ServeOptions>,
     ) -> Result<ServedPage> {
         let invalid = |reason: &str| EaselError::Invalid { reason: reason.to_owned() };
         let path = if path.is_empty() { A2UI_PATH } else { path };
         let mut scope = Scope::of_path(path)
             .ok_or_else(|| invalid("the path must be empty or start with /__openclaw__/canvas/"))?;
-        let mut show = ShowOptions::new(Arc::new(AppListener(listener)));
+        let mut show = ShowOptions::default();
+        show.site.surfaces = Some(surfaces.surfaces.clone());
         if let Some(options) = options {
             show.address = options.address.parse().map_err(|_| invalid("not an IP address"))?;
             show.port = options.port;
@@ -58,20 +57,6 @@ impl HostHandle {
         let showing = self.core().show(scope, show)?;
         showing.url_for(path)?;
         Ok(ServedPage { showing, path: path.to_owned() })
-    }
-}
-
-impl Listener for AppListener {
-    fn action(&self, action: UserAction, delivery: Delivery) {
-        delivery.report(self.on_action(&action));
-    }
-
-    fn open_url(&self, url: String) {
-        self.on_open_url(&url);
-    }
-
-    fn moved(&self) {
-        self.on_problem("the page's port was lost; load its URL again");
     }
 }
 
@@ -89,7 +74,12 @@ impl ServedPage {
         self.showing.url_for(&self.path).unwrap_or_else(|_| self.showing.url())
     }
 
-    /// Closes the port and kills the token.
+    /// The queue of its actions, links and problems.
+    pub fn events(&self) -> EventQueue {
+        EventQueue::new(self.showing.events())
+    }
+
+    /// Closes the port, kills the token and ends the events.
     pub fn shutdown(&self) {
         self.showing.close();
     }

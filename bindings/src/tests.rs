@@ -1,46 +1,17 @@
-//! The conversions. The Kotlin and Swift suites drive the same exports through generated code.
+//! Tests the conversions. The Kotlin and Swift suites drive the same exports through generated code.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use easel_core::canvas::{CanvasState, Effect};
+use easel_core::canvas::CanvasState;
+use easel_core::document::Entrypoint;
+use futures_util::FutureExt;
 
-use crate::action::UserAction;
 use crate::call::CommandCall;
-use crate::canvas::{CanvasConfig, CanvasListener};
-use crate::documents::{DocumentInput, DocumentKind, DocumentSurface, Entrypoint};
-use crate::error::{EaselError, Result, contained};
+use crate::canvas::{CanvasConfig, CanvasHandle};
+use crate::documents::{DocumentInput, DocumentKind, DocumentSurface};
+use crate::error::{EaselError, contained};
 use crate::host::{HostConfig, HostHandle};
 use crate::logging;
-use crate::view::WebViewDriver;
-
-/// Stands for every foreign object, and keeps what it is given.
-#[derive(Default)]
-struct Foreign(Mutex<Vec<String>>);
-
-impl WebViewDriver for Foreign {
-    fn perform(&self, effect: Effect) -> Result<()> {
-        self.0.lock().unwrap().push(format!("{effect:?}"));
-        Ok(())
-    }
-}
-
-impl CanvasListener for Foreign {
-    fn on_action(&self, _: UserAction) -> Result<()> {
-        Ok(())
-    }
-
-    fn on_open_url(&self, _: String) -> Result<()> {
-        Ok(())
-    }
-
-    fn on_state(&self, _: CanvasState) -> Result<()> {
-        Ok(())
-    }
-
-    fn on_problem(&self, _: String) -> Result<()> {
-        Ok(())
-    }
-}
 
 fn start() -> (HostHandle, tempfile::TempDir) {
     let dir = tempfile::tempdir().unwrap();
@@ -56,21 +27,24 @@ fn start() -> (HostHandle, tempfile::TempDir) {
         max_age_seconds: None,
         keep_latest: None,
     };
-    (HostHandle::new(config, None).unwrap(), dir)
+    (HostHandle::new(config).unwrap(), dir)
 }
 
-#[test]
-fn a_call_that_is_cancelled_first_never_starts_and_one_that_is_running_stops() {
-    let (host, _dir) = start();
+fn canvas_of(host: &HostHandle) -> CanvasHandle {
     let config = CanvasConfig {
         sized_to_content: false,
         manual_action_status: false,
         outside_network: true,
         strict: false,
     };
-    let canvas = host.canvas(config, Arc::new(Foreign::default()));
-    let view = Arc::new(Foreign::default());
-    let _attachment = canvas.attach(view.clone());
+    host.canvas(config, Arc::new(host.surfaces()))
+}
+
+#[test]
+fn a_call_that_is_cancelled_first_never_starts_and_one_that_is_running_stops() {
+    let (host, _dir) = start();
+    let canvas = canvas_of(&host);
+    let view = canvas.attach();
     let (early, late) = (Arc::new(CommandCall::new(None)), Arc::new(CommandCall::new(None)));
     early.cancel();
 
@@ -83,24 +57,47 @@ fn a_call_that_is_cancelled_first_never_starts_and_one_that_is_running_stops() {
         }
         canvas.hide(Arc::new(CommandCall::new(None))).await.unwrap();
     });
-    assert!(!view.0.lock().unwrap().concat().contains("early.test"));
+    let effects = Vec::from_iter(std::iter::from_fn(|| view.next_effect().now_or_never()?));
+    assert!(!format!("{effects:?}").contains("early.test"));
+}
+
+#[test]
+fn the_shutdown_of_the_host_ends_the_states_and_the_effects_of_its_canvas() {
+    let (host, _dir) = start();
+    let canvas = canvas_of(&host);
+    let (view, states, stopped) = (canvas.attach(), canvas.states(), canvas.states());
+    assert_eq!(states.next().now_or_never(), Some(Some(CanvasState::Hidden)));
+    // A state that has come back by the time of the next call is no change.
+    [false, true].into_iter().for_each(|enabled| canvas.set_enabled(enabled));
+    assert_eq!(states.next().now_or_never(), None);
+    stopped.shutdown();
+    assert_eq!(stopped.next().now_or_never(), Some(None));
+
+    host.shutdown();
+    for states in [states, canvas.states()] {
+        assert_eq!(states.next().now_or_never(), Some(Some(CanvasState::Detached)));
+        assert_eq!(states.next().now_or_never(), Some(None));
+    }
+    while view.next_effect().now_or_never().unwrap().is_some() {}
 }
 
 #[test]
 fn errors_keep_their_kind_and_their_place() {
     let (host, _dir) = start();
-    let Err(EaselError::Refused { diagnostics, .. }) = host.push("\n{\"type\":\"form\"}", false)
+    let surfaces = host.surfaces();
+    let Err(EaselError::Refused { diagnostics, .. }) =
+        surfaces.push("\n{\"type\":\"form\"}", false)
     else {
         panic!("the push was not refused");
     };
     assert_eq!(diagnostics[0].line, 2);
-    assert!(matches!(host.data("missing"), Err(EaselError::Invalid { .. })));
+    assert!(matches!(surfaces.data("missing"), Err(EaselError::Invalid { .. })));
 
-    let stream = host.stream(false);
+    let stream = surfaces.stream(false);
     stream.finish().unwrap();
     assert!(matches!(stream.feed(vec![b'{']), Err(EaselError::Closed { .. })));
     host.shutdown();
-    assert!(matches!(host.push("", false), Err(EaselError::Closed { .. })));
+    assert!(matches!(surfaces.push("", false), Err(EaselError::Closed { .. })));
     assert!(matches!(host.documents(), Err(EaselError::Closed { .. })));
 }
 
@@ -110,7 +107,7 @@ fn a_document_is_created_embedded_served_and_deleted() {
     let input = DocumentInput {
         id: Some("chart".to_owned()),
         kind: DocumentKind::HtmlBundle,
-        entrypoint: Entrypoint::Html { html: "<p>Chart</p>".to_owned() },
+        entrypoint: Entrypoint::Html("<p>Chart</p>".to_owned()),
         title: Some("Sales".to_owned()),
         preferred_height: Some(320),
         surface: Some(DocumentSurface::AssistantMessage),
@@ -120,7 +117,7 @@ fn a_document_is_created_embedded_served_and_deleted() {
     assert_eq!(document.surface, Some(DocumentSurface::AssistantMessage));
     let preview = host.embeds(r#"See [embed ref="chart" /]"#).unwrap().previews.remove(0);
     assert_eq!((preview.title.as_deref(), preview.preferred_height), (Some("Sales"), Some(320)));
-    let page = host.serve(&preview.url, Arc::new(Foreign::default()), None).unwrap();
+    let page = host.serve(&preview.url, Arc::new(host.surfaces()), None).unwrap();
     assert!(
         page.url().starts_with("http://127.0.0.1:") && page.url().ends_with(&document.entry_url)
     );

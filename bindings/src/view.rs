@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use easel_core::canvas::{Attachment, MESSAGE_HANDLER, WebView};
-pub use easel_core::canvas::{Effect, ImageFormat, Placement, ViewEvent};
+use easel_core::canvas::{
+    Attachment, Canvas, Effect, Frame, MESSAGE_HANDLER, Placement, ViewEvent, WebView,
+};
+use tokio::sync::{Mutex, mpsc};
 
-use crate::error::{Result, contained};
+use crate::error::contained;
 
 /// The name under which a shell offers its message handler to pages.
 #[uniffi::export]
@@ -13,125 +15,70 @@ fn message_handler_name() -> String {
     MESSAGE_HANDLER.to_owned()
 }
 
-/// A shell's web view. It starts hidden and blank. Its cookies and storage must be apart from the
-/// app's, and must not outlive the process.
-#[uniffi::export(foreign)]
-pub trait WebViewDriver: Send + Sync {
-    /// Carries out one effect. Calls come in order, on any thread: post it to the main thread.
-    fn perform(&self, effect: Effect) -> Result<()>;
+/// Where `placement` puts the canvas in a view of this size. All numbers are in points.
+#[uniffi::export]
+fn placement_frame(placement: Placement, view_width: f64, view_height: f64) -> Frame {
+    placement.frame_within(view_width, view_height)
 }
 
-pub struct Driver(pub Arc<dyn WebViewDriver>);
+/// Keeps the effects until the shell asks for them. The canvas drops this when it lets go of the
+/// view, which closes the channel.
+struct EffectSender(mpsc::UnboundedSender<Effect>);
 
-impl WebView for Driver {
+impl WebView for EffectSender {
     fn perform(&self, effect: Effect) {
-        if let Err(error) = self.0.perform(effect) {
-            log::error!("the web view failed: {error}");
-        }
+        _ = self.0.send(effect);
     }
 }
 
-/// The tie between a canvas and one web view.
+/// The tie between a canvas and one web view, which starts hidden and blank. The view's cookies and
+/// storage must be apart from the app's, and must not outlive the process.
 #[derive(uniffi::Object)]
-pub struct ViewAttachment(pub(crate) Attachment);
+pub struct ViewAttachment {
+    attachment: Attachment,
+    effects: Mutex<mpsc::UnboundedReceiver<Effect>>,
+}
+
+impl ViewAttachment {
+    pub(crate) fn new(canvas: &Canvas) -> Self {
+        let (sender, effects) = mpsc::unbounded_channel();
+        let attachment = canvas.attach(Arc::new(EffectSender(sender)));
+        Self { attachment, effects: Mutex::new(effects) }
+    }
+}
 
 #[uniffi::export]
 impl ViewAttachment {
+    /// Waits for the next thing that the view must do. It gives nothing once the view is detached
+    /// or replaced, or the canvas has shut down. A cancelled call can lose an effect, so detach then.
+    pub async fn next_effect(&self) -> Option<Effect> {
+        self.effects.lock().await.recv().await
+    }
+
     /// Reports what has happened in the web view. It returns quickly.
     pub fn handle(&self, event: ViewEvent) {
-        contained(|| self.0.handle(event));
+        contained(|| self.attachment.handle(event));
     }
 
     /// Whether a navigation, or a request for a new window, may go ahead in this view. A link that
-    /// belongs elsewhere is refused here and given to the canvas's listener.
+    /// belongs elsewhere is refused here, and becomes one of the canvas's events.
     pub fn allow_navigation(&self, url: &str, main_frame: bool, user_tapped: bool) -> bool {
-        contained(|| self.0.allow_navigation(url, main_frame, user_tapped))
+        contained(|| self.attachment.allow_navigation(url, main_frame, user_tapped))
+    }
+
+    /// Whether the page may show an `alert`, a `confirm` or a `prompt`. If it may, report
+    /// `DialogClosed` afterwards. If not, answer the page as if the user had cancelled.
+    pub fn allow_dialog(&self) -> bool {
+        contained(|| self.attachment.allow_dialog())
     }
 
     /// Whether to accept the `certificate` (DER) of `host`, as the gateway's pinned one.
     pub fn trusts_certificate(&self, host: &str, certificate: Vec<u8>) -> bool {
-        contained(|| self.0.trusts_certificate(host, &certificate))
+        contained(|| self.attachment.trusts_certificate(host, &certificate))
     }
 
     /// Ends the tie. The canvas keeps its target for the next view.
     pub fn detach(&self) {
-        self.0.detach();
+        self.attachment.detach();
     }
-}
-
-/// Something for the web view to do.
-#[uniffi::remote(Enum)]
-pub enum Effect {
-    /// Become visible, or move.
-    Show { placement: Option<Placement> },
-    /// Become invisible and pause media. The page stays loaded.
-    Hide,
-    /// Load `url`, and tag later page events with `load`. Offer the message handler, and run
-    /// `start_script` at document start, on `bridge_origins`.
-    Load {
-        load: u64,
-        url: String,
-        bridge_origins: Vec<String>,
-        start_script: Option<String>,
-        pdf: bool,
-        new_site: bool,
-        clear_shared_cookies: bool,
-    },
-    /// Evaluate `script` in the main frame as it is, and answer `ScriptResult`.
-    RunScript { request: u64, script: String },
-    /// Picture the viewport, at most `max_width` pixels wide; answer `Captured` or `CaptureFailed`.
-    Capture { request: u64, format: ImageFormat, max_width: u32, quality: f64 },
-    /// The content has a new height, in CSS pixels.
-    ContentHeight { height: f64 },
-    /// A modal has opened or closed. While one is open, "back" should close it.
-    ModalOpen { open: bool },
-}
-
-/// Something that happened in the web view.
-#[uniffi::remote(Enum)]
-pub enum ViewEvent {
-    /// The main frame has committed to a new document.
-    Started { load: u64, url: String },
-    /// The main frame's document has loaded.
-    Finished { load: u64 },
-    /// The main frame met a network error or an HTTP error. A cancelled navigation is neither.
-    Failed { load: u64, status: Option<u16>, reason: String },
-    /// A page posted to the message handler. An opaque origin is `null` or empty.
-    Message { body: String, origin: String, main_frame: bool },
-    /// A script's string value, as it is or encoded as JSON, or the engine's error.
-    ScriptResult { request: u64, value: Option<String>, error: Option<String> },
-    /// The encoded picture, and its width in pixels.
-    Captured { request: u64, image: Vec<u8>, width: u32 },
-    /// There is no picture.
-    CaptureFailed { request: u64, reason: String },
-    /// A dialog has been closed.
-    DialogClosed,
-    /// The web process has died. `crashed` is false if the system only reclaimed its memory.
-    ProcessGone { crashed: bool },
-}
-
-/// Where an agent wants the canvas, in points. What it leaves out is the app's choice.
-#[uniffi::remote(Record)]
-pub struct Placement {
-    /// The left edge.
-    #[uniffi(default = None)]
-    pub x: Option<f64>,
-    /// The top edge.
-    #[uniffi(default = None)]
-    pub y: Option<f64>,
-    /// The width.
-    #[uniffi(default = None)]
-    pub width: Option<f64>,
-    /// The height.
-    #[uniffi(default = None)]
-    pub height: Option<f64>,
-}
-
-/// How a picture is encoded.
-#[uniffi::remote(Enum)]
-pub enum ImageFormat {
-    /// Lossless.
-    Png,
-    /// Smaller for most screens.
-    Jpeg,
 }

@@ -24,7 +24,8 @@ pub fn print(name: &str, source: &str, diagnostics: &[Diagnostic], level: Level)
         let (line, column) = (diagnostic.line as usize, diagnostic.column as usize);
         let pointer = printable(&diagnostic.pointer);
         let mut placed = line == 0;
-        if let Some((text, marked)) = excerpt(source, &diagnostic.span).filter(|_| line > 0) {
+        let span = diagnostic.offset as usize..(diagnostic.offset + diagnostic.length) as usize;
+        if let Some((text, marked)) = excerpt(source, &span).filter(|_| line > 0) {
             // A snippet counts its own column, which is right only from the start of the line.
             placed = marked.start < NEARBY_BYTES;
             let label = Some(&pointer).filter(|pointer| !pointer.is_empty());

@@ -53,6 +53,7 @@ pub enum Event {
 
 /// The groups in which events can be read, and are counted against the limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum EventKind {
     /// [`Event::Action`].
     Action,
@@ -127,6 +128,7 @@ impl fmt::Display for HostEvent {
 
 /// Whether a canvas can take commands, and whether it is on screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum CanvasState {
     /// No web view is attached. Commands fail.
     Detached,
@@ -355,7 +357,7 @@ impl Events {
         }
     }
 
-    fn drop_expired(&self) {
+    pub(crate) fn drop_expired(&self) {
         let now = self.0.clock.elapsed();
         let take_expired = || {
             let mut queue = lock(&self.0.queue);

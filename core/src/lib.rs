@@ -37,6 +37,19 @@
 // The lower modules have helpers that only the server calls.
 #![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
+// This puts the derived types into the bindings' one Kotlin package and Swift module. The same
+// macro in `easel-a2ui` explains how.
+#[cfg(feature = "uniffi")]
+macro_rules! module_path {
+    () => {
+        "easel"
+    };
+}
+
+/// UniFFI's derives expect this name at the root of the crate.
+#[cfg(feature = "uniffi")]
+struct UniFfiTag;
+
 mod action_rate;
 pub mod bridge;
 #[cfg(feature = "server")]

@@ -2,6 +2,7 @@
 
 /// One thing that the user did on an A2UI surface or in an agent's page.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "UserAction"))]
 pub struct Action {
     /// Unique to this action. Its delivery status is reported to the page under the same id.
     pub id: String,

@@ -336,11 +336,8 @@ impl<'a> Intake<'a> {
         ] {
             for problem in found.into_iter().take(limits::DIAGNOSTICS.saturating_sub(list.len())) {
                 let surface_id = (!surface.is_empty()).then(|| surface.into());
-                list.push(Diagnostic {
-                    surface_id,
-                    version,
-                    ..self.scanner.source.diagnose(span.clone(), problem)
-                });
+                let placed = self.scanner.source.diagnose(span.clone(), problem);
+                list.push(Diagnostic { surface_id, ..placed }.with_reply(version));
             }
         }
     }

@@ -3,6 +3,22 @@
 //! Text is framed into messages, and each message is decoded into one model. A [view] of that
 //! model gives typed patches of [widgets], and takes the user's input. Start with [`Engine`].
 
+// UniFFI generates one Kotlin file and one Swift module for each crate, and files a derived type
+// under the crate that `module_path!()` names. Apps must find every type in one place, so this
+// macro shadows the built-in one and names the bindings crate, `easel`. That is sound for records
+// and enums, which export nothing but their description. Objects, traits and functions export
+// symbols that are named after their real crate, so declare those in `bindings/`.
+#[cfg(feature = "uniffi")]
+macro_rules! module_path {
+    () => {
+        "easel"
+    };
+}
+
+/// UniFFI's derives expect this name at the root of the crate.
+#[cfg(feature = "uniffi")]
+struct UniFfiTag;
+
 mod action;
 mod catalog;
 mod decode;

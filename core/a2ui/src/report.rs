@@ -1,7 +1,6 @@
 //! What the agent is told about its push.
 
 use std::fmt;
-use std::ops::Range;
 
 use serde::Serialize;
 
@@ -21,6 +20,7 @@ pub enum Mode {
 /// One error or warning, with the place that it is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct Diagnostic {
     /// The line of the input, from 1. It is 0 when the cause is not in this input.
     pub line: u32,
@@ -35,19 +35,31 @@ pub struct Diagnostic {
     /// The valid name nearest to the one given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suggestion: Option<String>,
+    /// The diagnostic as an A2UI `error` message for the agent.
+    #[serde(skip)]
+    pub(crate) reply_json: String,
     /// The surface that the message was for.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub surface_id: Option<String>,
-    /// The bytes of the input to underline.
+    /// Where the text to underline starts in the input, in bytes of UTF-8.
     #[serde(skip)]
-    pub span: Range<usize>,
+    #[cfg_attr(feature = "uniffi", uniffi(default = 0))]
+    pub offset: u64,
+    /// The length of that text, in bytes of UTF-8.
     #[serde(skip)]
-    pub(crate) version: Version,
+    #[cfg_attr(feature = "uniffi", uniffi(default = 0))]
+    pub length: u64,
 }
 
 impl Diagnostic {
     /// The diagnostic as an A2UI `error` message, in the version of the message that caused it.
     pub fn reply_json(&self) -> String {
+        self.reply_json.clone()
+    }
+
+    /// Writes the reply from the other fields, so call it once they are all set.
+    pub(crate) fn with_reply(self, version: Version) -> Self {
         let message = match &self.suggestion {
             Some(name) => format!("{} (did you mean `{name}`?)", self.reason),
             None => self.reason.clone(),
@@ -61,7 +73,7 @@ impl Diagnostic {
             ("path", path.unwrap_or_default().into()),
             ("message", message.into()),
         ]);
-        self.version.envelope("error", error)
+        Self { reply_json: version.envelope("error", error), ..self }
     }
 }
 
@@ -81,6 +93,7 @@ impl fmt::Display for Diagnostic {
 
 /// The outcome of a push, or of one chunk of a stream.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "PushReport"))]
 pub struct Report {
     /// How many messages were applied.
     pub messages: u32,

@@ -208,9 +208,9 @@ impl Engine {
                 code,
                 reason,
                 surface_id: Some(surface.as_str().into()),
-                version,
                 ..Diagnostic::default()
-            };
+            }
+            .with_reply(version);
             self.events.push(Event::Message { json: fault.reply_json() });
             self.faults.extend((self.faults.len() < limits::DIAGNOSTICS).then_some(fault));
         }

@@ -33,7 +33,9 @@ pub(super) struct Driver {
     pub surfaces: Arc<Surfaces>,
     pub config: CanvasConfig,
     pub events: Events,
-    pub states: watch::Sender<CanvasState>,
+    pub states: watch::Receiver<CanvasState>,
+    /// Shutting down takes the sender away, which tells every receiver that no change will follow.
+    state_sender: Mutex<Option<watch::Sender<CanvasState>>>,
     pub foreground: watch::Sender<bool>,
     /// Names this canvas among the host's.
     id: u64,
@@ -96,12 +98,14 @@ impl Driver {
             is_flushing: false,
             released: Vec::new(),
         });
+        let (state_sender, states) = watch::channel(CanvasState::Detached);
         let driver = Arc::new_cyclic(|this| Self {
             host: host.clone(),
             surfaces: surfaces.clone(),
             config,
             events: Events::new(host.clock().clone()),
-            states: watch::Sender::new(CanvasState::Detached),
+            states,
+            state_sender: Mutex::new(Some(state_sender)),
             foreground: watch::Sender::new(false),
             id: unique_id(),
             locked,
@@ -183,6 +187,9 @@ impl Driver {
         locked.release(owned);
         drop((locked, canvases));
         self.flush();
+        // If another thread is flushing, it may not have published the last state yet.
+        let state_sender = lock(&self.state_sender).take();
+        state_sender.inspect(|sender| publish(sender, CanvasState::Detached));
         self.events.close();
     }
 
@@ -278,7 +285,7 @@ impl Driver {
                 });
             }),
             Event::State(state) => {
-                self.states.send_replace(state);
+                lock(&self.state_sender).iter().for_each(|sender| publish(sender, state));
                 self.events.post(event);
             }
             Event::Problem(ref reason) => {
@@ -399,6 +406,10 @@ impl Driver {
             }
         }
     }
+}
+
+fn publish(sender: &watch::Sender<CanvasState>, state: CanvasState) {
+    sender.send_if_modified(|old| std::mem::replace(old, state) != state);
 }
 
 struct CloseOnDrop(Arc<Showing>);

@@ -89,9 +89,12 @@ impl Canvas {
         self.driver().read(|locked| locked.machine.state())
     }
 
-    /// Follows the state, for any number of readers. One that is soon over may be skipped.
+    /// Follows the state, for any number of readers. A state that is soon over may be skipped. The
+    /// channel closes when the canvas shuts down.
     pub fn states(&self) -> watch::Receiver<CanvasState> {
-        self.driver().states.subscribe()
+        let mut states = self.driver().states.clone();
+        states.mark_unchanged();
+        states
     }
 
     /// Says whether the canvas's screen is in the foreground.

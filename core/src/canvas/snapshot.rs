@@ -14,19 +14,25 @@ const MAX_CAPTURES: usize = 6;
 
 /// What picture to take. Each `None` is the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct SnapshotOptions {
     /// JPEG by default.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub format: Option<ImageFormat>,
     /// In pixels: 1600 by default, or 900 for PNG. A picture is never scaled up.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub max_width: Option<u32>,
     /// JPEG quality, clamped to 0.1 to 1; 0.82 by default.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub quality: Option<f64>,
     /// Quality and then width are lowered until the picture fits in this: 3.5 MB by default.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub max_bytes: Option<u32>,
 }
 
 /// A picture of the canvas.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct Snapshot {
     /// How it is encoded.
     pub format: ImageFormat,

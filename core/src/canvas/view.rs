@@ -23,6 +23,7 @@ pub trait WebView: Send + Sync + 'static {
 
 /// Something for the web view to do.
 #[derive(Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum Effect {
     /// Become visible, or move.
     Show {
@@ -82,6 +83,7 @@ pub enum Effect {
 
 /// Something that happened in the web view.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum ViewEvent {
     /// The main frame has committed to a new document, for a `Load` or by the page's own doing.
     Started {
@@ -165,19 +167,25 @@ fn write_without_tokens(value: &impl Serialize, formatter: &mut fmt::Formatter<'
 
 /// Where an agent wants the canvas, in points. What it leaves out is the app's choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct Placement {
     /// The left edge.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub x: Option<f64>,
     /// The top edge.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub y: Option<f64>,
     /// The width.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub width: Option<f64>,
     /// The height.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub height: Option<f64>,
 }
 
 /// A rectangle in points, measured from the top left corner of a view.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "PlacementFrame"))]
 pub struct Frame {
     /// The left edge.
     pub x: f64,
@@ -208,6 +216,7 @@ impl Placement {
 /// How a picture is encoded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum ImageFormat {
     /// Lossless.
     Png,

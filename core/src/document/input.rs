@@ -33,24 +33,27 @@ pub struct NewDocument {
 /// What a document loads first.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(tag = "type", content = "value", rename_all = "snake_case")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum Entrypoint {
     /// The text of `index.html`.
-    Html(String),
+    Html(#[cfg_attr(feature = "uniffi", uniffi(name = "html"))] String),
     /// A file inside the allowed roots, which is copied in.
-    Path(String),
+    Path(#[cfg_attr(feature = "uniffi", uniffi(name = "path"))] String),
     /// An http(s) URL.
-    Url(String),
+    Url(#[cfg_attr(feature = "uniffi", uniffi(name = "url"))] String),
 }
 
 /// A file to copy into a document.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "DocumentAsset"))]
 pub struct NewAsset {
     /// Its path within the document.
     pub logical_path: String,
     /// Where it is now, inside the allowed roots.
     pub source_path: String,
     /// Its type, which is only recorded.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub content_type: Option<String>,
 }
 

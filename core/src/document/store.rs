@@ -64,6 +64,7 @@ pub struct Listing {
 
 /// A document whose manifest cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "DamagedDocument"))]
 pub struct Damaged {
     /// Its id.
     pub id: String,

@@ -2,6 +2,7 @@
 
 /// A failure, sorted by what the caller does next. It never holds a credential.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Error))]
 pub enum GatewayError {
     /// A setting or an argument is wrong.
     #[error("{reason}")]
@@ -27,7 +28,7 @@ pub enum GatewayError {
         /// What was tried, and how it ended.
         reason: String,
     },
-    /// The other side answered, and said no.
+    /// The other side answered, and said no. A command handler gives the agent an error with this.
     #[error("{reason}")]
     Rejected {
         /// The protocol's code, such as `AUTH_TOKEN_MISMATCH`.
@@ -35,6 +36,16 @@ pub enum GatewayError {
         /// The message that goes with it.
         reason: String,
     },
+}
+
+/// An exception that an app's callback was not declared to throw. Its text may be private to the
+/// app, so it goes only to the log, and never to the agent.
+#[cfg(feature = "uniffi")]
+impl From<uniffi::UnexpectedUniFFICallbackError> for GatewayError {
+    fn from(error: uniffi::UnexpectedUniFFICallbackError) -> Self {
+        log::error!("a callback threw {}", error.reason);
+        Self::rejected("UNAVAILABLE", "the app's callback failed")
+    }
 }
 
 impl GatewayError {

@@ -24,12 +24,14 @@ mod nodes;
 mod tests;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use self::nodes::{Found, Nodes, Part};
 use crate::Action;
 use crate::a2ui::view::{Input, NodeKey, Selection, ViewId};
 use crate::a2ui::widgets::{Edit, Widget};
 use crate::a2ui::{self, Mode, Report};
+use crate::clock::FakeClock;
 use crate::events::{Event, EventKind, Events};
 use crate::surfaces::Surfaces;
 
@@ -38,6 +40,7 @@ const SCROLL_ROWS: usize = 500;
 
 /// What to look for on the screen. A `&str` is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "ScreenQuery"))]
 pub struct Query {
     /// The whole of a text, a label, an option, a tab's title, an icon's name or an accessibility
     /// label. `#name` means the component with that id, as the outline writes it.
@@ -61,6 +64,7 @@ impl From<&str> for Query {
 
 /// Something on the screen. A text inside a button counts as the button.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct ScreenElement {
     /// The kind of component, such as `TextField`.
     pub component: String,
@@ -95,6 +99,8 @@ pub struct TestScreen {
     view: ViewId,
     nodes: Nodes,
     events: Events,
+    /// Times the wait of unread events, so that a slow test machine cannot make them expire.
+    clock: Arc<FakeClock>,
     taps: u64,
     /// The failed statuses that have come since they were last taken, as the id and the reason.
     failures: Vec<(String, String)>,
@@ -116,7 +122,8 @@ impl TestScreen {
 
     /// A screen that shows the app's own `surfaces`, and follows what the app pushes to them.
     pub fn showing(surfaces: &Arc<Surfaces>, selection: Selection) -> Self {
-        let events = Events::new(surfaces.clock().clone());
+        let clock = FakeClock::new();
+        let events = Events::new(clock.clone());
         let view = surfaces.with_state(|state| {
             let view = state.engine.open_view(selection);
             state.sinks.insert(view, events.sink());
@@ -127,6 +134,7 @@ impl TestScreen {
             view,
             nodes: Nodes::default(),
             events,
+            clock,
             taps: 0,
             failures: Vec::new(),
         }
@@ -266,6 +274,13 @@ impl TestScreen {
     pub fn take_failures(&mut self) -> Vec<String> {
         self.follow();
         self.failures.drain(..).map(|(_, reason)| reason).collect()
+    }
+
+    /// Lets `duration` pass at once for the actions and links that wait for a reader. On a test
+    /// screen they grow old only in this way.
+    pub fn pass_time(&mut self, duration: Duration) {
+        self.clock.advance(duration);
+        self.events.drop_expired();
     }
 
     fn run_action(

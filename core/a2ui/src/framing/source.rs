@@ -117,7 +117,8 @@ impl<'a> Source<'a> {
             code: problem.code.into(),
             reason: problem.reason,
             suggestion: problem.suggestion,
-            span,
+            offset: span.start as u64,
+            length: span.len() as u64,
             ..Diagnostic::default()
         }
     }

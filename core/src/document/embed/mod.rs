@@ -14,6 +14,7 @@ use super::{INDEX_FILE, Manifest, Store, entry_url};
 
 /// A message with its shortcodes taken out.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "EmbeddedText"))]
 pub struct Embeds {
     /// The rest of the message.
     pub text: String,
@@ -24,21 +25,23 @@ pub struct Embeds {
 /// One part of a message.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum), uniffi(name = "MessageBlock"))]
 pub enum Block {
     /// Markdown.
     Text {
-        /// Never blank.
+        /// The text, which is never blank.
         text: String,
     },
     /// Something to show in a frame or a web view.
     Canvas {
-        /// What.
+        /// Its address, title and height.
         preview: Preview,
     },
 }
 
 /// Something to show within a message. It serialises as OpenClaw's canvas preview.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "EmbedPreview"))]
 pub struct Preview {
     /// An http(s) URL, or an unscoped path to which the token is added when it is shown.
     pub url: String,

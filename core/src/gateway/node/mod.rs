@@ -38,6 +38,7 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// How a node stands with its gateway, in a form that an app can show.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum NodeState {
     /// The first attempt is under way.
     Connecting,
