@@ -15,7 +15,6 @@ import dev.easel.ffi.canvasCommands
 import dev.easel.shell.ViewLink
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.StateFlow
-import kotlinx.coroutines.flow.asStateFlow
 import java.util.concurrent.atomic.AtomicReference
 import kotlin.time.Duration
 
@@ -27,26 +26,35 @@ import kotlin.time.Duration
  * is 30 seconds.
  *
  * @property config What it was made with.
+ * @property surfaces The A2UI surfaces that it shows, and that its pushes go to.
  */
-class EaselCanvas internal constructor(internal val host: EaselHost, val config: CanvasConfig) : AutoCloseable {
-    internal val events = PageEvents()
-    internal val native = Native("canvas", host.native.call { canvas(config, events) })
+class EaselCanvas internal constructor(
+    internal val host: EaselHost,
+    val config: CanvasConfig,
+    val surfaces: Surfaces,
+) : AutoCloseable {
+    internal val native = Native("canvas", surfaces.asArgument { host.native.call { canvas(config, it) } })
     internal val link = AtomicReference<ViewLink?>()
+    private val events = Events(native.call { events() })
 
     /**
-     * What the user did. Each action goes to one collector, once, and waits for it if there is none.
-     * With 256 waiting, the page is told that further ones failed.
+     * What the user did. Each action goes to one collector, and the page is told "delivered" as that takes it.
+     * With no collector an action waits for 30 seconds, and then the page is told that it failed.
      */
-    val actions: Flow<UserAction> = events.actions.items
+    val actions: Flow<UserAction> = events.actions
 
-    /** Links to other sites that the user taps. A `CanvasView` opens them in the browser. */
+    /** Links to other sites that the user taps. Each goes to one collector, and a `CanvasView` is one. */
     val links: Flow<String> = events.links
 
     /** Faults that no call could report, such as a dropped action or a page that died. */
-    val problems: Flow<String> = events.problems.items
+    val problems: Flow<String> = events.problems
 
     /** Whether the canvas is on screen, and if not, why. */
-    val state: StateFlow<CanvasState> = events.state.asStateFlow()
+    val state: StateFlow<CanvasState> = CoreState(
+        current = { native.callIfOpen { state() } ?: CanvasState.DETACHED },
+        follow = { native.callIfOpen { states() } },
+        next = { next() },
+    )
 
     /** Runs one of [commands] as `node.invoke` delivers it, and returns the payload's JSON. */
     suspend fun invoke(command: String, paramsJson: String? = null, timeout: Duration? = null): String =
@@ -96,21 +104,17 @@ class EaselCanvas internal constructor(internal val host: EaselHost, val config:
     fun setGatewayUrl(url: String?): Unit = native.call { setGatewayUrl(url) }
 
     /** With `manualActionStatus`, tells the page that [action] was delivered, or why it was not. */
-    fun reportAction(action: UserAction, failure: String? = null): Unit =
-        native.call { reportAction(action.id, failure?.wellFormed()) }
+    fun reportAction(action: UserAction, failure: String? = null): Unit = events.report(action, failure)
 
     /** Fails waiting commands, closes the canvas's port and ends its flows. */
     override fun close() {
         native.close { shutdown() }
         link.get()?.close()
-        events.close()
         host.forget(this)
     }
 
-    private suspend fun <R> command(timeout: Duration?, run: suspend CanvasHandle.(CommandCall) -> R): R {
-        val millis = timeout?.inWholeMilliseconds?.coerceIn(0, UInt.MAX_VALUE.toLong())?.toUInt()
-        return CommandCall(millis).use { call -> native.await { run(call) } }
-    }
+    private suspend fun <R> command(timeout: Duration?, run: suspend CanvasHandle.(CommandCall) -> R): R =
+        CommandCall(timeout?.toMillis()).use { call -> native.await { run(call) } }
 
     private fun Int.positive(name: String): UInt =
         if (this > 0) toUInt() else throw EaselException.Invalid("$name must be positive, not $this")

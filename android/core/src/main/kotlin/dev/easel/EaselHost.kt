@@ -4,7 +4,6 @@ import dev.easel.ffi.CanvasConfig
 import dev.easel.ffi.EaselException
 import dev.easel.ffi.HostConfig
 import dev.easel.ffi.HostHandle
-import dev.easel.ffi.HostListener
 import dev.easel.ffi.ServeOptions
 import kotlinx.coroutines.flow.Flow
 import java.io.File
@@ -22,100 +21,62 @@ class EaselHost(config: HostConfig) : AutoCloseable {
     /** Keeps documents under [stateDir], with the default settings. */
     constructor(stateDir: File) : this(HostConfig(stateDir = stateDir.path))
 
-    private val events = Events()
-    internal val native = Native("host", HostHandle(config, events))
-    private val dependents: MutableSet<AutoCloseable> = ConcurrentHashMap.newKeySet()
+    internal val native = Native("host", HostHandle(config))
+
+    // What the host has made stays open until it is closed, even if the app keeps no reference to it. Without this
+    // set, the garbage collector would close a served page or disconnect a node at any time.
+    private val opened: MutableSet<AutoCloseable> = ConcurrentHashMap.newKeySet()
 
     @Volatile private var isClosed = false
-    private var appliedLocale: Pair<String, String>? = null
-    private var isLocaleChosen = false
 
-    /** What A2UI messages have built, whether or not a canvas shows it. */
-    val surfaces: Surfaces = Surfaces(native)
+    /** What A2UI messages have built, whether or not a canvas shows it. The host closes them. */
+    val surfaces: Surfaces = Surfaces(native.call { surfaces() }, followsDevice = true).also(::adopt)
 
     /** HTML, images, video and PDF that a canvas can show. */
     val documents: Documents = Documents(native)
 
-    /** JSON to pass on to the agent, other than actions: A2UI error replies and function calls. */
-    val agentMessages: Flow<String> = events.agentMessages.items
+    /** The [Surfaces.agentMessages] of the host's own surfaces. */
+    val agentMessages: Flow<String> = surfaces.agentMessages
 
     /** Faults that no call could report, such as a file watcher that stopped. */
-    val problems: Flow<String> = events.problems.items
+    val problems: Flow<String> = Events(native.call { events() }).problems
 
-    init {
-        followDefaultLocale()
-    }
-
-    /** A new canvas. It shows nothing until it has a view. */
-    fun canvas(config: CanvasConfig = CanvasConfig()): EaselCanvas = EaselCanvas(this, config).also(::adopt)
+    /** A new canvas, whose A2UI is that of [surfaces]. It shows nothing until it has a view. */
+    fun canvas(config: CanvasConfig = CanvasConfig(), surfaces: Surfaces = this.surfaces): EaselCanvas =
+        EaselCanvas(this, config, surfaces).also(::adopt)
 
     /**
      * A canvas as tall as the document at [url], for a place in a chat.
      * An agent writes that URL, so one that is refused goes to the canvas's `problems`, and is not thrown.
      */
-    fun inlineCanvas(url: String): EaselCanvas = canvas(CanvasConfig(sizedToContent = true)).apply {
-        try {
-            setTarget(url)
-        } catch (error: EaselException.Command) {
-            this.events.onProblem(error.reason)
-        }
-    }
+    fun inlineCanvas(url: String): EaselCanvas =
+        canvas(CanvasConfig(sizedToContent = true)).apply { native.call { setEmbeddedTarget(url.wellFormed()) } }
 
     /**
-     * Serves [path] to a browser, with no canvas. The empty path is the A2UI page.
+     * Serves [path] to a browser, with no canvas. The empty path is the A2UI page, which shows [surfaces].
      * Its port closes with the others when the host's last canvas goes to the background.
      */
-    fun serve(path: String = "", options: ServeOptions? = null): BrowserPage =
-        BrowserPage(this, path, options).also(::adopt)
+    fun serve(path: String = "", options: ServeOptions? = null, surfaces: Surfaces = this.surfaces): BrowserPage =
+        BrowserPage(this, surfaces.asArgument { native.call { serve(path, it, options) } }).also(::adopt)
 
-    /** Formats numbers and dates for [locale] and [timeZone], instead of following the device. */
-    @Synchronized
-    fun setLocale(locale: Locale, timeZone: TimeZone = TimeZone.getDefault()) {
-        native.call { setLocale(locale.toLanguageTag(), timeZone.id) }
-        isLocaleChosen = true
+    /** Calls [Surfaces.setLocale] on the host's own surfaces. */
+    fun setLocale(locale: Locale, timeZone: TimeZone = TimeZone.getDefault()): Unit =
+        surfaces.setLocale(locale, timeZone)
+
+    /** Keeps [resource] open, and closes it with the host, even if another thread is closing that now. */
+    internal fun adopt(resource: AutoCloseable) {
+        opened.add(resource)
+        if (isClosed) resource.close()
     }
 
-    @Synchronized
-    internal fun followDefaultLocale() {
-        val current = Locale.getDefault(Locale.Category.FORMAT).toLanguageTag() to TimeZone.getDefault().id
-        if (isLocaleChosen || current == appliedLocale) return
-        appliedLocale = current
-        try {
-            native.callIfOpen { setLocale(current.first, current.second) }
-        } catch (error: EaselException) {
-            events.onProblem("the device's locale cannot be used: ${error.reason}")
-        }
-    }
-
-    /** Closes [dependent] with the host, even if another thread is closing that now. */
-    internal fun adopt(dependent: AutoCloseable) {
-        dependents.add(dependent)
-        if (isClosed) dependent.close()
-    }
-
-    internal fun forget(dependent: AutoCloseable) {
-        dependents.remove(dependent)
+    internal fun forget(resource: AutoCloseable) {
+        opened.remove(resource)
     }
 
     /** Closes every canvas, port and thread, and ends the flows. */
     override fun close() {
         isClosed = true
-        dependents.forEach(AutoCloseable::close)
+        opened.forEach(AutoCloseable::close)
         native.close { shutdown() }
-        events.agentMessages.close()
-        events.problems.close()
-    }
-
-    private class Events : HostListener {
-        val agentMessages = Mailbox<String>()
-        val problems = Mailbox<String>()
-
-        override fun onAgentMessage(json: String) {
-            if (!agentMessages.offer(json)) throw EaselException.Callback("nothing collects agentMessages")
-        }
-
-        override fun onProblem(reason: String) {
-            problems.offer(reason)
-        }
     }
 }

@@ -8,11 +8,13 @@ import kotlinx.coroutines.async
 import kotlinx.coroutines.coroutineScope
 import java.nio.charset.CharacterCodingException
 import java.util.concurrent.atomic.AtomicBoolean
+import kotlin.time.Duration
 
 /**
  * Owns a Rust object, and turns its use after [close] into [EaselException.Closed].
  *
- * Only call the object's methods. Generated code does not check an argument, and would use it after it is freed.
+ * Only call the object's methods, and never pass the object as an argument. Generated code does not check an argument,
+ * and would use it after it is freed.
  */
 internal class Native<T : AutoCloseable>(private val name: String, private val handle: T) {
     private val closed = AtomicBoolean()
@@ -21,7 +23,7 @@ internal class Native<T : AutoCloseable>(private val name: String, private val h
         stayAttached()
         handle.block()
     } catch (error: IllegalStateException) {
-        // What generated code throws for a freed object.
+        // Generated code throws this for a freed object.
         if (!closed.get() || error is CancellationException) throw error
         throw EaselException.Closed("the $name is closed")
     } catch (_: CharacterCodingException) {
@@ -29,8 +31,8 @@ internal class Native<T : AutoCloseable>(private val name: String, private val h
     }
 
     /**
-     * Starts at once, so that calls keep their order. It resumes through a dispatcher, because a caller
-     * with none, such as `suspend fun main`, would go on in the host's only thread.
+     * Starts [block] at once, so that calls keep their order. It resumes through a dispatcher, because otherwise a
+     * caller that has none, such as `suspend fun main`, would go on running in the host's only thread.
      */
     suspend fun <R> await(block: suspend T.() -> R): R = coroutineScope {
         async(Dispatchers.Default, UNDISPATCHED) { call { block() } }.await()
@@ -50,10 +52,12 @@ internal class Native<T : AutoCloseable>(private val name: String, private val h
 }
 
 /**
- * Keeps a Rust thread in the VM until it ends, once a callback on it calls back in. JNA would
- * otherwise detach it after a nested callback, and for that Android ends the app.
+ * Keeps the current thread attached to the VM until it ends. It matters on a Rust thread whose callback calls back
+ * into Easel: JNA would detach that thread after a nested callback, and Android ends an app that does so.
  */
 internal fun stayAttached() = com.sun.jna.Native.detach(false)
 
 /** Rust takes only valid Unicode, but a page or a model can produce half a surrogate pair. */
 internal fun String.wellFormed(): String = if (none(Char::isSurrogate)) this else encodeToByteArray().decodeToString()
+
+internal fun Duration.toMillis(): UInt = inWholeMilliseconds.coerceIn(0, UInt.MAX_VALUE.toLong()).toUInt()

@@ -2,14 +2,10 @@ package dev.easel
 
 import dev.easel.ffi.GatewayException
 import dev.easel.ffi.NodeConfig
-import dev.easel.ffi.NodeListener
 import dev.easel.ffi.NodeState
 import dev.easel.ffi.PlatformTrust
 import dev.easel.ffi.SecretStore
-import kotlinx.coroutines.flow.MutableStateFlow
 import kotlinx.coroutines.flow.StateFlow
-import kotlinx.coroutines.flow.asStateFlow
-import kotlinx.coroutines.flow.update
 
 /**
  * Answers one of the app's own node commands with its payload's JSON. It runs on `Dispatchers.Default`, and is
@@ -33,15 +29,18 @@ class OpenClawNode(
     onCommand: CommandHandler? = null,
 ) : AutoCloseable {
     private val host = canvas.host
-    private val states = States()
     private val platform = PlatformServices(secrets, trust)
     private val native = Native(
         "node",
-        canvas.native.call { connect(config, platform, platform, states, onCommand?.let(::AppCommands)) },
+        canvas.native.call { connect(config, platform, platform, onCommand?.let(::AppCommands)) },
     )
 
     /** The connection's state. `AwaitingApproval` has an instruction to show to the user. */
-    val state: StateFlow<NodeState> = states.current.asStateFlow()
+    val state: StateFlow<NodeState> = CoreState(
+        current = { native.callIfOpen { state() } ?: NodeState.Stopped },
+        follow = { native.callIfOpen { states() } },
+        next = { next() },
+    )
 
     /** The id that the gateway lists this device under, once its identity has been read. */
     val deviceId: String? get() = native.call { deviceId() }
@@ -60,13 +59,6 @@ class OpenClawNode(
     /** Disconnects. The canvas stays open. */
     override fun close() {
         native.close { shutdown() }
-        states.current.value = NodeState.Stopped
         host.forget(this)
-    }
-
-    private class States : NodeListener {
-        val current = MutableStateFlow<NodeState>(NodeState.Connecting)
-
-        override fun stateChanged(state: NodeState) = current.update { if (it == NodeState.Stopped) it else state }
     }
 }

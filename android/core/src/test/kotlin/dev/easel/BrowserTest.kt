@@ -59,7 +59,9 @@ class BrowserTest {
         val first = chromiumView()
         assertEquals(listOf("main"), canvas.push(FORM).surfaces)
         first.type("input", "Ada")
-        until { "Ada" in host.surfaces.data("main") }
+        // The page sends an edit before a later tap, so the core has the text once the action is here.
+        first.click("button")
+        canvas.actions.first()
 
         first.link.setForeground(false)
         assertFails("NODE_BACKGROUND_UNAVAILABLE") { canvas.reset() }
@@ -69,6 +71,8 @@ class BrowserTest {
         assertEquals(1, first.loads.size)
 
         chromiumView()
+        // A command would take the paint of the old page for that of the new one.
+        first.close()
         canvas.present()
         assertEquals("Ada", canvas.eval("document.querySelector('input').value"))
         canvas.reset()
@@ -95,6 +99,17 @@ class BrowserTest {
     }
 
     @Test
+    fun `a canvas and a served page show surfaces that are not the host's`() = withHost {
+        val surfaces = keep(Surfaces())
+        val own = host.canvas(surfaces = surfaces)
+        chromiumView(own)
+        own.push(text("Mine"))
+        assertEquals("Mine", own.eval("document.body.innerText.trim()"))
+        assertContains(fetch(host.serve(surfaces = surfaces).url).body, "Mine")
+        assertEquals(listOf("main") to emptyList<String>(), surfaces.ids to host.surfaces.ids)
+    }
+
+    @Test
     fun `back closes a modal`() = withHost {
         val view = chromiumView()
         val parts = listOf(
@@ -108,7 +123,9 @@ class BrowserTest {
         view.await<Effect.ModalOpen> { it.open }
         view.link.closeModal()
         view.effects.first { effects -> !effects.filterIsInstance<Effect.ModalOpen>().last().open }
-        until { canvas.eval("document.body.innerText.includes('Inside')") == "false" }
+        // A push answers once the page has painted it, and so everything before it.
+        canvas.push("""{"version":"v0.9","updateDataModel":{"surfaceId":"main","path":"/a","value":1}}""")
+        assertEquals("false", canvas.eval("document.body.innerText.includes('Inside')"))
     }
 
     @Test

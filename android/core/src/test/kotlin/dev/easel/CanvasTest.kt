@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Assertions.assertFalse
 import org.junit.jupiter.api.Test
 import java.io.File
 import java.net.ConnectException
+import kotlin.time.Duration
 import kotlin.time.Duration.Companion.hours
-import kotlin.time.Duration.Companion.milliseconds
 
 class CanvasTest {
     @Test
@@ -67,7 +67,7 @@ class CanvasTest {
     @Test
     fun `a command that outlasts its timeout fails`() = withHost {
         fakeView().onLoad = {}
-        assertFails("TIMEOUT") { canvas.present(document(), timeout = 50.milliseconds) }
+        assertFails("TIMEOUT") { canvas.present(document(), timeout = Duration.ZERO) }
     }
 
     @Test

@@ -44,12 +44,9 @@ class Chromium(scope: CoroutineScope, onEvent: (ViewEvent) -> Unit = {}) : AutoC
             onEvent(event(line.split(" ").map { URLDecoder.decode(it, "UTF-8") }))
         }
     }
-
-    init {
-        scope.launch {
-            process.onExit().await()
-            error("the browser ended early; its reason is above")
-        }
+    private val watchdog = scope.launch {
+        process.onExit().await()
+        error("the browser ended early; its reason is above")
     }
 
     fun open(url: String, load: ULong = 0u) = order("load", load, url, messageHandlerName())
@@ -57,6 +54,7 @@ class Chromium(scope: CoroutineScope, onEvent: (ViewEvent) -> Unit = {}) : AutoC
     fun order(vararg words: Any) = orders.println(words.joinToString(" ") { URLEncoder.encode("$it", "UTF-8") })
 
     override fun close() {
+        watchdog.cancel()
         orders.close()
         reader.join()
     }

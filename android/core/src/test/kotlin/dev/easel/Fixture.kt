@@ -3,7 +3,6 @@ package dev.easel
 import dev.easel.ffi.EaselException
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.cancelChildren
-import kotlinx.coroutines.delay
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withTimeout
 import org.junit.jupiter.api.Assertions.assertEquals
@@ -63,10 +62,6 @@ fun withHost(test: suspend Fixture.() -> Unit): Unit = runBlocking {
 }
 
 fun secretsIn(folder: File, seed: Byte = 1) = EncryptedSecrets(folder) { SecretKeySpec(ByteArray(32) { seed }, "AES") }
-
-suspend inline fun until(condition: () -> Boolean) {
-    while (!condition()) delay(20)
-}
 
 /** Unlike JUnit's, it takes a block that suspends. */
 inline fun <reified T : Throwable> assertThrows(block: () -> Unit): T {

@@ -5,6 +5,7 @@ import dev.easel.ffi.EaselException
 import dev.easel.ffi.Effect
 import dev.easel.ffi.HostHandle
 import dev.easel.ffi.NodeConfig
+import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.asCoroutineDispatcher
 import kotlinx.coroutines.async
@@ -45,17 +46,19 @@ class LifetimeTest {
         repeat(20) {
             val host = EaselHost(File(dir, "racing"))
             val made = CopyOnWriteArrayList<EaselCanvas>()
+            val isBusy = CompletableDeferred<Unit>()
             val workers = List(4) {
                 async(Dispatchers.IO) {
                     assertThrows<EaselException.Closed> {
                         while (true) {
                             made += host.canvas()
                             host.surfaces.reset()
+                            if (made.size >= 4) isBusy.complete(Unit)
                         }
                     }
                 }
             }
-            until { made.size >= 4 }
+            isBusy.await()
             host.close()
             workers.awaitAll()
             made.forEach { canvas -> assertEquals(0, canvas.actions.toList().size) }

@@ -77,8 +77,8 @@ class NodeTest {
         }
         assertNotNull(nodes[0].deviceId)
         assertEquals(nodes[0].deviceId, nodes[1].deviceId)
-        assertThrows<GatewayException.Offline> { nodes[0].sendEvent("ping") }
-        assertThrows<GatewayException.Config> { OpenClawNode(canvas, config.copy(url = "ftp://x"), secretsIn(dir)) }
+        val refusal = assertThrows<GatewayException> { OpenClawNode(canvas, config.copy(url = "x"), secretsIn(dir)) }
+        assertEquals("INVALID_REQUEST", refusal.code)
         host.close()
         assertEquals(NodeState.Stopped, nodes[1].state.value)
     }
@@ -97,6 +97,7 @@ class NodeTest {
         val firstByte = withContext(Dispatchers.IO) { server.accept().use { runCatching { it.inputStream.read() } } }
         assertEquals(-1, firstByte.getOrDefault(-1))
         assertEquals("UNTRUSTED_CERTIFICATE", (node.state.first { it is NodeState.Refused } as NodeState.Refused).code)
+        assertEquals("UNAVAILABLE", assertThrows<GatewayException.Offline> { node.sendEvent("ping") }.code)
     }
 
     @Test
@@ -130,6 +131,25 @@ class NodeTest {
         release.countDown()
         closed.await()
         assertEquals(NodeState.Stopped, node.state.value)
+    }
+
+    @Test
+    fun `a thread that calls back in stays attached, as Android requires`() = withHost {
+        val (reader, writer) = CompletableDeferred<Thread>() to CompletableDeferred<Thread>()
+        // One Rust thread reads the identity, finds none, and writes a new one.
+        val store = object : SecretStore by secretsIn(dir) {
+            override fun read(key: String): String? {
+                reader.complete(Thread.currentThread())
+                canvas.setEnabled(true)
+                return null
+            }
+
+            override fun write(key: String, value: String) {
+                writer.complete(Thread.currentThread())
+            }
+        }
+        OpenClawNode(canvas, noGateway(), store)
+        assertEquals(reader.await(), writer.await())
     }
 
     @Test

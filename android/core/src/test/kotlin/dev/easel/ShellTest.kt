@@ -8,10 +8,6 @@ import dev.easel.shell.Frame
 import dev.easel.shell.LoadProgress
 import dev.easel.shell.download
 import dev.easel.shell.frameIn
-import kotlinx.coroutines.cancel
-import kotlinx.coroutines.flow.take
-import kotlinx.coroutines.flow.toList
-import kotlinx.coroutines.launch
 import org.junit.jupiter.api.Assertions.assertEquals
 import org.junit.jupiter.api.Assertions.assertFalse
 import org.junit.jupiter.api.Test
@@ -48,36 +44,24 @@ class ShellTest {
         assertEquals(Frame(20, 40, 200, 1560), frame(10.0, 20.0, 100.0, null))
         assertEquals(Frame(600, 0, 200, 1600), frame(5000.0, -5.0, 100.0, 9000.0))
         assertEquals(Frame(0, 0, 800, 1600), frame(5000.0, null, null, 0.0))
+        assertEquals(Frame(3, 0, 1076, 2400), Placement(x = 1.0).frameIn(1079, 2400, density = 2.625f))
     }
 
     @Test
-    fun `actions wait for a collector, and none is lost when one is cancelled`() = withHost {
-        val view = fakeView()
+    fun `only a page on screen gets dialogs, and only ten in a row`() = withHost {
+        val link = fakeView().link
         canvas.present(document())
-        val names = List(100) { "tap$it" }
-        names.forEach { view.post(it) }
-        val heard = mutableListOf<String>()
-        repeat(50) {
-            launch {
-                canvas.actions.collect {
-                    heard += it.name
-                    cancel()
-                }
-            }.join()
-        }
-        assertEquals(names, heard + canvas.actions.take(50).toList().map { it.name })
+        assertEquals(10, (1..100).count { link.allowsDialog().also { link.send(ViewEvent.DialogClosed) } })
+        assertFalse(fakeView(host.canvas()).link.allowsDialog())
     }
 
     @Test
-    fun `the page hears of an action that the app has no room for`() = withHost {
+    fun `shared cookies are cleared for a new local page, unless another is open`() = withHost {
         val view = fakeView()
-        canvas.present(document())
-        // The core's rate limit drops some of these, until the clock has let enough through.
-        var count = 0
-        until {
-            repeat(10) { view.post("tap${count++}") }
-            view.effects.value.any { it is Effect.RunScript && "not taking actions" in it.script }
-        }
+        val (first, second) = document() to document()
+        listOf(first, first, second).forEach { canvas.navigate(it) }
+        assertEquals(listOf(true, false, true), view.loads.map { it.clearSharedCookies })
+        assertFalse(fakeView(host.inlineCanvas(first)).await<Effect.Load>().clearSharedCookies)
     }
 
     @Test

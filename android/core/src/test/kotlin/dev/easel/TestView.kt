@@ -30,6 +30,9 @@ abstract class TestView(canvas: EaselCanvas) : AutoCloseable {
     suspend inline fun <reified T : Effect> await(index: Int = 0, crossinline wanted: (T) -> Boolean = { true }) =
         effects.mapNotNull { it.filterIsInstance<T>().filter(wanted).getOrNull(index) }.first()
 
+    /** Waits for the script that tells the page what became of the action with this [id]. */
+    suspend fun statusOf(id: String) = await<Effect.RunScript> { """"id":"$id"""" in it.script }.script
+
     override fun close() = link.close()
 }
 

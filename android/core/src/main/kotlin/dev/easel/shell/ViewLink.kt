@@ -2,14 +2,13 @@ package dev.easel.shell
 
 import dev.easel.EaselCanvas
 import dev.easel.Native
+import dev.easel.ffi.EaselException
 import dev.easel.ffi.Effect
 import dev.easel.ffi.ViewAttachment
 import dev.easel.ffi.ViewEvent
-import dev.easel.ffi.WebViewDriver
 import dev.easel.wellFormed
-import kotlinx.coroutines.channels.Channel
 import kotlinx.coroutines.flow.Flow
-import kotlinx.coroutines.flow.consumeAsFlow
+import kotlinx.coroutines.flow.flow
 
 /**
  * Joins a canvas to whatever displays it. Apps need it only to write a view of their own.
@@ -17,11 +16,10 @@ import kotlinx.coroutines.flow.consumeAsFlow
  * A new link replaces the canvas's last one, whose [effects] end and whose calls then do nothing.
  */
 class ViewLink(private val canvas: EaselCanvas) : AutoCloseable {
-    private val queue = Channel<Effect>(Channel.UNLIMITED)
-    private val native: Native<ViewAttachment>? = canvas.native.callIfOpen { Native("view", attach(Driver(queue))) }
+    private val native: Native<ViewAttachment>? = canvas.native.callIfOpen { Native("view", attach()) }
 
-    /** What the view must do, in order. Collect it once, on the UI thread. */
-    val effects: Flow<Effect> = queue.consumeAsFlow()
+    /** What the view must do, in order. Collect it once, on the UI thread, and close the link afterwards. */
+    val effects: Flow<Effect> = flow { while (true) emit(nextEffect() ?: break) }
 
     init {
         canvas.link.getAndSet(this)?.close()
@@ -42,15 +40,21 @@ class ViewLink(private val canvas: EaselCanvas) : AutoCloseable {
     fun allowsNavigation(url: String, isMainFrame: Boolean, isUserTap: Boolean): Boolean =
         native?.callIfOpen { allowNavigation(url.wellFormed(), isMainFrame, isUserTap) } ?: false
 
+    /**
+     * Whether the page may show an `alert`, a `confirm` or a `prompt`. If it may, [send] `DialogClosed` afterwards.
+     * If not, answer the page as if the user had cancelled.
+     */
+    fun allowsDialog(): Boolean = native?.callIfOpen { allowDialog() } ?: false
+
     /** Whether to accept the [certificate] (DER) of [host] that the system refused: it is the gateway's pinned one. */
     fun trustsCertificate(host: String, certificate: ByteArray): Boolean =
         native?.callIfOpen { trustsCertificate(host.wellFormed(), certificate) } ?: false
 
     /** Whether the user can see the view. In the background, commands fail and the port is closed. */
     fun setForeground(isForeground: Boolean) {
-        // The screen that the user left stops after the new one has started.
+        // Android stops the old screen after it has started the new one, so a replaced link must have no say.
         if (canvas.link.get() !== this) return
-        if (isForeground) canvas.host.followDefaultLocale()
+        if (isForeground) canvas.surfaces.followDeviceLocale()
         canvas.native.callIfOpen { setForeground(isForeground) }
     }
 
@@ -63,12 +67,11 @@ class ViewLink(private val canvas: EaselCanvas) : AutoCloseable {
     override fun close() {
         canvas.link.compareAndSet(this, null)
         native?.close { detach() }
-        queue.close()
     }
 
-    private class Driver(private val queue: Channel<Effect>) : WebViewDriver {
-        override fun perform(effect: Effect) {
-            queue.trySend(effect)
-        }
+    private suspend fun nextEffect(): Effect? = try {
+        native?.await { nextEffect() }
+    } catch (_: EaselException.Closed) {
+        null
     }
 }

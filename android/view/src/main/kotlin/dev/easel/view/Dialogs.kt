@@ -8,7 +8,6 @@ import android.content.ContextWrapper
 import android.content.DialogInterface
 import android.graphics.Color
 import android.net.Uri
-import android.os.SystemClock
 import android.view.View
 import android.webkit.JsPromptResult
 import android.webkit.JsResult
@@ -17,17 +16,17 @@ import android.widget.EditText
 import androidx.core.view.WindowCompat
 import androidx.core.view.WindowInsetsCompat
 import androidx.core.view.WindowInsetsControllerCompat
+import dev.easel.ffi.ViewEvent
+import dev.easel.shell.ViewLink
 
 /**
  * The windows that a page opens: `alert`, `confirm`, `prompt` and full-screen video.
  *
  * WebView has dialogs of its own, but nothing can close them, and an open one blocks the page.
  */
-internal class Dialogs(private val context: Context) {
+internal class Dialogs(private val context: Context, private val link: ViewLink) {
     private var question: Dialog? = null
     private var fullScreen: Dialog? = null
-    private var questionsInARow = 0
-    private var quietSince = 0L
 
     fun alert(url: String?, message: String?, result: JsResult) = ask(url, message, result) {
         setPositiveButton(android.R.string.ok) { _, _ -> result.confirm() }
@@ -77,7 +76,7 @@ internal class Dialogs(private val context: Context) {
     }
 
     private fun ask(url: String?, message: String?, result: JsResult, addButtons: AlertDialog.Builder.() -> Unit) {
-        if (!canOpenWindow() || !countQuestion()) return result.cancel()
+        if (!canOpenWindow() || !link.allowsDialog()) return result.cancel()
         question = AlertDialog.Builder(context)
             // The host's name keeps a site from passing for the app.
             .setTitle(Uri.parse(url.orEmpty()).host)
@@ -90,23 +89,10 @@ internal class Dialogs(private val context: Context) {
 
     private fun onQuestionClosed(dialog: DialogInterface) {
         if (question === dialog) question = null
-        quietSince = SystemClock.uptimeMillis()
-    }
-
-    /** False once the page asks in a loop, which would lock the user out of the app. */
-    private fun countQuestion(): Boolean {
-        val now = SystemClock.uptimeMillis()
-        if (question == null && now - quietSince >= PAUSE_MILLIS) questionsInARow = 0
-        quietSince = now
-        return ++questionsInARow <= MAX_IN_A_ROW
+        link.send(ViewEvent.DialogClosed)
     }
 
     private fun canOpenWindow(): Boolean = context.find<Activity>()?.isFinishing == false
-
-    private companion object {
-        const val MAX_IN_A_ROW = 10
-        const val PAUSE_MILLIS = 2_000L
-    }
 }
 
 /** This context, or the first that it wraps, which is a [T]. */

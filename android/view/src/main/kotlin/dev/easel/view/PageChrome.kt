@@ -10,13 +10,14 @@ import android.webkit.JsResult
 import android.webkit.ValueCallback
 import android.webkit.WebChromeClient
 import android.webkit.WebView
+import dev.easel.shell.ViewLink
 
 /** What a page may ask of the screen around it. The camera, microphone and location stay refused. */
-internal class PageChrome(context: Context) : WebChromeClient() {
-    private val dialogs = Dialogs(context)
+internal class PageChrome(context: Context, link: ViewLink) : WebChromeClient() {
+    private val dialogs = Dialogs(context, link)
     private val fileChooser = FileChooser(context)
 
-    /** Closes the page's dialogs. A file chooser stays, since it is what hides the app. */
+    /** Closes the page's dialogs. A file chooser stays open, because opening it is what sent the app to the back. */
     fun cancelDialogs() = dialogs.cancel()
 
     fun close() {
@@ -24,11 +25,15 @@ internal class PageChrome(context: Context) : WebChromeClient() {
         fileChooser.cancel()
     }
 
-    override fun onJsAlert(view: WebView, url: String?, message: String?, result: JsResult): Boolean =
-        ask(view, result) { dialogs.alert(url, message, result) }
+    override fun onJsAlert(view: WebView, url: String?, message: String?, result: JsResult): Boolean {
+        dialogs.alert(url, message, result)
+        return true
+    }
 
-    override fun onJsConfirm(view: WebView, url: String?, message: String?, result: JsResult): Boolean =
-        ask(view, result) { dialogs.confirm(url, message, result) }
+    override fun onJsConfirm(view: WebView, url: String?, message: String?, result: JsResult): Boolean {
+        dialogs.confirm(url, message, result)
+        return true
+    }
 
     override fun onJsPrompt(
         view: WebView,
@@ -36,7 +41,10 @@ internal class PageChrome(context: Context) : WebChromeClient() {
         message: String?,
         defaultValue: String?,
         result: JsPromptResult,
-    ): Boolean = ask(view, result) { dialogs.prompt(url, message, defaultValue, result) }
+    ): Boolean {
+        dialogs.prompt(url, message, defaultValue, result)
+        return true
+    }
 
     // A page may not hold up its own live reload.
     override fun onJsBeforeUnload(view: WebView, url: String?, message: String?, result: JsResult): Boolean {
@@ -62,10 +70,4 @@ internal class PageChrome(context: Context) : WebChromeClient() {
 
     // WebView would log each message with its script's URL, and so with the token.
     override fun onConsoleMessage(consoleMessage: ConsoleMessage): Boolean = true
-
-    /** A page that the user cannot see gets no dialog. */
-    private inline fun ask(view: WebView, result: JsResult, show: () -> Unit): Boolean {
-        if (view.isShown) show() else result.cancel()
-        return true
-    }
 }

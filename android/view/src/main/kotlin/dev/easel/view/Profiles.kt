@@ -4,9 +4,7 @@ import android.net.Uri
 import android.webkit.WebView
 import androidx.webkit.ProfileStore
 import androidx.webkit.WebViewCompat
-import java.util.Collections
 import java.util.UUID
-import java.util.WeakHashMap
 
 /**
  * The WebView profiles that keep the canvases' cookies and storage apart from the app's. Main thread only.
@@ -23,23 +21,8 @@ internal object Profiles {
         store.allProfileNames.filter { it.startsWith(PREFIX) }.forEach(store::deleteProfile)
         "$PREFIX${UUID.randomUUID()}"
     }
-    private var lastLocalPort: Int? = null
-    private val localViews = Collections.newSetFromMap(WeakHashMap<WebView, Boolean>())
 
-    /** Must come before anything else is done with [view]. */
+    /** Gives [view] the profile for [url]. Call it before anything else is done with the view. */
     fun assign(view: WebView, url: Uri) =
         WebViewCompat.setProfile(view, prefixOfRun + if (url.host == LOOPBACK) ".local" else ".web")
-
-    /** Cookies ignore ports, so those of the last local page go before [load] shows another, unless one is open. */
-    fun whenClean(view: WebView, url: Uri, load: () -> Unit) {
-        if (url.host != LOOPBACK) return load()
-        localViews += view
-        if (localViews.size > 1 || url.port == lastLocalPort) return load()
-        lastLocalPort = url.port
-        WebViewCompat.getProfile(view).cookieManager.removeAllCookies { load() }
-    }
-
-    fun release(view: WebView) {
-        localViews -= view
-    }
 }

@@ -41,8 +41,8 @@ internal class Stage(
 
     fun load(load: Effect.Load) {
         val progress = LoadProgress(load.load, link::send)
-        // The old page goes last: without any, Android would end the web process and start it again.
-        val previous = page?.also { Profiles.release(it.view) }
+        // Close the old page last. With no WebView left, Android would end the web process and start it again.
+        val previous = page
         page = null
         closePdf()
         if (load.pdf) showPdf(load.url, progress) else showPage(load, progress)

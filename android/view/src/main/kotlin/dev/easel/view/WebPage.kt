@@ -42,14 +42,13 @@ internal class WebPage(
     private val onGone: () -> Unit,
 ) {
     val view: WebView = WebView(context)
-    private val chrome = PageChrome(context)
+    private val chrome = PageChrome(context, link)
     private val unanswered = mutableSetOf<ULong>()
 
     @Volatile private var isClosed = false
 
     init {
-        val address = Uri.parse(load.url)
-        Profiles.assign(view, address)
+        Profiles.assign(view, Uri.parse(load.url))
         view.settings.apply {
             javaScriptEnabled = true
             domStorageEnabled = true
@@ -65,7 +64,11 @@ internal class WebPage(
         view.webChromeClient = chrome
         view.setDownloadListener { url, _, _, mimeType, _ -> onDownload(url, mimeType) }
         installBridge(load.bridgeOrigins.toSet(), load.startScript)
-        Profiles.whenClean(view, address) { if (!isClosed) view.loadUrl(load.url) }
+        if (load.clearSharedCookies) {
+            WebViewCompat.getProfile(view).cookieManager.removeAllCookies { if (!isClosed) view.loadUrl(load.url) }
+        } else {
+            view.loadUrl(load.url)
+        }
     }
 
     fun runScript(request: ULong, script: String) {
@@ -106,7 +109,6 @@ internal class WebPage(
     fun close() {
         isClosed = true
         chrome.close()
-        Profiles.release(view)
         (view.parent as? ViewGroup)?.removeView(view)
         view.destroy()
         unanswered.forEach { link.send(ViewEvent.ScriptResult(it, null, "the page was closed")) }
