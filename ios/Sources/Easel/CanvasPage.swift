@@ -207,10 +207,13 @@
       _ kind: PageDialogs.Kind, _ message: String, from frame: WKFrameInfo,
       answer: @escaping @MainActor @Sendable (String?) -> Void
     ) {
-      guard !webView.isHidden, load.allowsDialog() else { return answer(nil) }
+      guard load.allowsDialog() else { return answer(nil) }
       // The host's name keeps a site from passing for the app.
-      dialogs.present(
-        kind, title: frame.securityOrigin.host, message: message, over: webView, answer: answer)
+      let title = frame.securityOrigin.host
+      dialogs.present(kind, title: title, message: message, over: webView) { [load] text in
+        load.dialogDidClose()
+        answer(text)
+      }
     }
   }
 #endif

@@ -23,28 +23,25 @@ public final class CanvasAttachment {
   private let handle: ViewAttachment
   private weak var engine: (any WebEngine)?
   private var page: PageLoad?
-  private var tasks: [Task<Void, Never>] = []
+  private var openingLinks: Task<Void, Never>?
 
   fileprivate init(canvas: EaselCanvas, engine: any WebEngine) {
-    let (effects, queue) = AsyncStream<Effect>.makeStream()
-    let links = canvas.events.links.stream()
     self.canvas = canvas
     self.engine = engine
-    handle = canvas.handle.attach(view: EffectQueue(queue: queue))
-    tasks = [
-      Task { [weak self] in
-        for await effect in effects { self?.perform(effect) }
-      },
-      Task { [weak self] in
-        for await link in links { self?.engine?.open(link) }
-        // The canvas has shut down.
-        self?.detach()
-      },
-    ]
+    handle = canvas.handle.attach()
+    // This task needs no cancelling, because detaching ends the effects.
+    Task { [weak self, handle] in
+      while let effect = await handle.nextEffect() { self?.perform(effect) }
+      // If the effects ended because the canvas shut down, the page has yet to be unloaded.
+      self?.detach()
+    }
+    openingLinks = Task { [weak self, links = canvas.handle.events().links] in
+      for await link in links { self?.engine?.open(link) }
+    }
   }
 
   deinit {
-    for task in tasks { task.cancel() }
+    openingLinks?.cancel()
     handle.detach()
     if isAttached { canvas.handle.setForeground(foreground: false) }
   }
@@ -62,7 +59,7 @@ public final class CanvasAttachment {
 
   fileprivate func end() {
     isAttached = false
-    for task in tasks { task.cancel() }
+    openingLinks?.cancel()
     handle.detach()
     engine?.unload()
     engine = nil
@@ -75,15 +72,13 @@ public final class CanvasAttachment {
       engine.show(at: placement)
     case .hide:
       engine.hide()
-    case .load(let id, let address, _, let startScript, let isPDF):
+    case .load(let id, let address, _, let startScript, let isPDF, let isNewSite, _):
       page?.end()
       guard let url = URL(webAddress: address) else {
         return handle.handle(event: .failed(load: id, status: nil, reason: "the URL is malformed"))
       }
-      // Cookies ignore ports, so a port for each document is not enough to keep them apart.
-      let isNewOrigin = url.host != page?.url.host || url.port != page?.url.port
       let page = PageLoad(
-        url: url, startScript: startScript, clearsStorage: isNewOrigin, isPDF: isPDF, id: id,
+        url: url, startScript: startScript, clearsStorage: isNewSite, isPDF: isPDF, id: id,
         handle: handle)
       self.page = page
       engine.load(page)
@@ -96,21 +91,8 @@ public final class CanvasAttachment {
     case .contentHeight(let height):
       engine.resize(toHeight: height)
     case .modalOpen:
-      break  // For Android's back gesture.
+      break  // Only Android needs this, for its back gesture.
     }
-  }
-}
-
-/// Takes effects on any thread and keeps their order, which a task for each would not.
-private final class EffectQueue: WebViewDriver {
-  private let queue: AsyncStream<Effect>.Continuation
-
-  init(queue: AsyncStream<Effect>.Continuation) {
-    self.queue = queue
-  }
-
-  func perform(effect: Effect) {
-    queue.yield(effect)
   }
 }
 

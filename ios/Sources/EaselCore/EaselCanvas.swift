@@ -10,54 +10,58 @@ public final class EaselCanvas: Sendable {
   /// The names of the `canvas.*` commands, for a node to advertise.
   public static let commands = canvasCommands()
 
-  /// The host whose surfaces and documents this canvas shows.
+  /// The host that serves this canvas, and whose documents it shows.
   public let host: EaselHost
+  /// The A2UI surfaces that it shows, and that its pushes go to.
+  public let surfaces: Surfaces
   /// Whether its view takes the height of the page, as a document in a chat does.
   public let isSizedToContent: Bool
 
   let handle: CanvasHandle
-  let events = CanvasEvents()
   @MainActor weak var attachment: CanvasAttachment?
 
   /// Creates a canvas, which stays hidden until there is something to show.
   ///
   /// - Parameters:
   ///   - host: The owner of surfaces and documents. Several canvases can share one.
+  ///   - surfaces: The A2UI surfaces to show, if not the host's own.
   ///   - sizedToContent: Whether the view takes the height of the page.
   ///   - manualActionStatus: Whether the page waits for ``report(_:failure:)`` after an action.
-  ///     Otherwise an action succeeds once a reader of ``actions`` has it.
+  ///     Otherwise an action succeeds once a reader of ``actions`` takes it.
   ///   - strict: Whether to refuse A2UI that could be mended with a warning.
   ///   - allowsOutsideNetwork: Whether pages served from this device may reach other hosts.
   public init(
-    host: EaselHost, sizedToContent: Bool = false, manualActionStatus: Bool = false,
-    strict: Bool = false, allowsOutsideNetwork: Bool = true
+    host: EaselHost, surfaces: Surfaces? = nil, sizedToContent: Bool = false,
+    manualActionStatus: Bool = false, strict: Bool = false, allowsOutsideNetwork: Bool = true
   ) {
     self.host = host
+    self.surfaces = surfaces ?? host.surfaces
     isSizedToContent = sizedToContent
     let config = CanvasConfig(
       sizedToContent: sizedToContent, manualActionStatus: manualActionStatus,
       outsideNetwork: allowsOutsideNetwork, strict: strict)
-    handle = host.handle.canvas(config: config, listener: events)
-    // With no view to report the background, it would keep open the ports that iOS then reclaims.
+    handle = host.handle.canvas(config: config, surfaces: self.surfaces.handle)
+    // Only a view reports the background. A canvas with none would keep the host's ports open, and
+    // iOS would then take them away.
     handle.setForeground(foreground: false)
-    host.dependents.add(self)
   }
 
-  deinit { shutdown() }
-
-  /// What the user does from now on. Each access gives a new stream that gets every action.
+  /// What the user did. Each access gives a new stream, and each action goes to one stream.
   ///
-  /// While no stream is open and no node is connected, the page is told that its action failed.
-  public var actions: AsyncStream<UserAction> { events.actions.stream() }
+  /// While nothing reads, an action waits for 30 seconds, and then the page is told that it failed.
+  public var actions: AsyncStream<UserAction> { handle.events().actions }
 
   /// Whether the canvas can take commands, and is visible.
   public var state: CanvasState { handle.state() }
 
-  /// The current state, then each change.
-  public var states: AsyncStream<CanvasState> { events.states.stream() }
+  /// The current state, then each change. A state that is soon over may be skipped.
+  public var states: AsyncStream<CanvasState> {
+    let states = handle.states()
+    return AsyncStream(pulling: { await states.next() }, endingWaitWith: { states.shutdown() })
+  }
 
   /// Failures that no command was waiting for, such as a refused action or a page that died.
-  public var problems: AsyncStream<String> { events.problems.stream() }
+  public var problems: AsyncStream<String> { handle.events().problems }
 
   /// Runs a `canvas.*` command as `node.invoke` delivers it, and returns its payload as JSON.
   @discardableResult
@@ -129,13 +133,12 @@ public final class EaselCanvas: Sendable {
 
   /// Tells the page whether an action reached the agent, if `manualActionStatus` is set.
   public func report(_ action: UserAction, failure: String? = nil) {
-    handle.reportAction(id: action.id, failure: failure)
+    handle.events().reportAction(id: action.id, failure: failure)
   }
 
   /// Fails waiting commands, closes the canvas's port and ends its streams. Releasing it does too.
   public func shutdown() {
     handle.shutdown()
-    events.finish()
   }
 
   /// UniFFI's futures ignore task cancellation, so it is passed on through the call.

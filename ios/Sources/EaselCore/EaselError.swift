@@ -33,40 +33,21 @@ func translatingAsyncErrors<Value>(_ call: () async throws -> Value) async throw
   do { return try await call() } catch { throw translated(error) }
 }
 
-private func translated(_ error: any Error) -> any Error {
+func translated(_ error: any Error) -> any Error {
   switch error {
   case let error as EaselFFI.EaselError:
-    let error = EaselError(error)
+    let error = EaselError(errorDetails(error: error))
     return error.code == "CANCELLED" && Task.isCancelled ? CancellationError() : error
   case let error as GatewayError:
-    return EaselError(error)
+    return EaselError(gatewayErrorDetails(error: error))
   default:
-    // A panic, which UniFFI has stopped.
+    // The core panicked, and UniFFI has turned that into an error of its own.
     return EaselError(code: "UNAVAILABLE", message: error.localizedDescription)
   }
 }
 
 extension EaselError {
-  fileprivate init(_ error: EaselFFI.EaselError) {
-    switch error {
-    case .Command(let code, let reason, let diagnostics):
-      self.init(code: code, message: reason, diagnostics: diagnostics)
-    case .Refused(let reason, let diagnostics):
-      self.init(code: "INVALID_REQUEST", message: reason, diagnostics: diagnostics)
-    case .Invalid(let reason): self.init(code: "INVALID_REQUEST", message: reason)
-    case .NotFound(let reason): self.init(code: "NOT_FOUND", message: reason)
-    case .Io(let reason): self.init(code: "IO_ERROR", message: reason)
-    case .Closed(let reason), .Callback(let reason): self.init(code: "UNAVAILABLE", message: reason)
-    }
-  }
-
-  fileprivate init(_ error: GatewayError) {
-    switch error {
-    case .Rejected(let code, let reason): self.init(code: code, message: reason)
-    case .Config(let reason): self.init(code: "INVALID_REQUEST", message: reason)
-    case .Store(let reason): self.init(code: "IO_ERROR", message: reason)
-    case .Offline(let reason), .Untrusted(let reason):
-      self.init(code: "UNAVAILABLE", message: reason)
-    }
+  fileprivate init(_ details: ErrorDetails) {
+    self.init(code: details.code, message: details.reason, diagnostics: details.diagnostics)
   }
 }

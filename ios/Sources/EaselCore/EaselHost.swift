@@ -9,16 +9,12 @@ public final class EaselHost: Sendable {
   public let documents: Documents
 
   let handle: HostHandle
-  let dependents = Dependents()
-  private let events = HostEvents()
-  private let systemLocale: SystemLocale
 
   /// Starts a host. It opens no port until something is shown.
   public init(config: HostConfig) throws {
-    handle = try translatingErrors { [events] in try HostHandle(config: config, listener: events) }
-    surfaces = Surfaces(handle: handle)
+    handle = try translatingErrors { try HostHandle(config: config) }
+    surfaces = Surfaces(handle: handle.surfaces(), followsSystem: true)
     documents = Documents(handle: handle)
-    systemLocale = SystemLocale(host: handle)
   }
 
   /// Starts a host with the default settings.
@@ -36,29 +32,41 @@ public final class EaselHost: Sendable {
       config: HostConfig(stateDir: directory.path, sourceRoots: sourceRoots.map(\.path)))
   }
 
-  deinit { events.finish() }
-
   /// Sends the library's log to the system log. It never holds a token.
   public static func enableLogging(level: LogLevel = .info) {
     initLogging(level: level)
   }
 
-  /// A2UI's messages for the agent other than actions, as JSON: error replies and function calls.
-  public var agentMessages: AsyncStream<String> { events.agentMessages.stream() }
+  /// The ``Surfaces/agentMessages`` of the host's own surfaces.
+  public var agentMessages: AsyncStream<String> { surfaces.agentMessages }
 
   /// Failures that no call was waiting for, such as the end of live reload.
-  public var problems: AsyncStream<String> { events.problems.stream() }
+  public var problems: AsyncStream<String> { handle.events().problems }
 
-  /// Formats numbers and dates for `locale` and `timeZone`. Nil follows the system, as at first.
+  /// Calls ``Surfaces/setLocale(_:timeZone:)`` on the host's own surfaces.
   public func setLocale(_ locale: Locale?, timeZone: TimeZone? = nil) throws {
-    try systemLocale.override(locale, timeZone)
+    try surfaces.setLocale(locale, timeZone: timeZone)
+  }
+
+  /// A canvas as tall as the document at `url`, for a place in a chat.
+  ///
+  /// An agent writes that URL, so one that is refused goes to the canvas's `problems`.
+  public func inlineCanvas(_ url: String) -> EaselCanvas {
+    let canvas = EaselCanvas(host: self, sizedToContent: true)
+    canvas.handle.setEmbeddedTarget(url: url)
+    return canvas
   }
 
   /// Serves a page with no canvas, for a browser: the A2UI page, or a document's `entryUrl`.
-  public func serve(_ path: String? = nil, options: ServeOptions? = nil) throws -> BrowserPage {
-    let page = try BrowserPage(host: handle, path: path ?? "", options: options)
-    dependents.add(page)
-    return page
+  ///
+  /// The A2UI page shows `surfaces`, or else the host's own.
+  public func serve(_ path: String? = nil, options: ServeOptions? = nil, surfaces: Surfaces? = nil)
+    throws -> BrowserPage
+  {
+    let shown = (surfaces ?? self.surfaces).handle
+    return try translatingErrors {
+      BrowserPage(handle: try handle.serve(path: path ?? "", surfaces: shown, options: options))
+    }
   }
 
   /// Closes every port for the background, or reopens them. An app with a canvas needs no call.
@@ -70,26 +78,6 @@ public final class EaselHost: Sendable {
   ///
   /// Releasing the host and all that it made does the same.
   public func shutdown() {
-    dependents.shutDownAll()
     handle.shutdown()
-    events.finish()
-  }
-}
-
-private final class HostEvents: HostListener {
-  let agentMessages = Broadcast<String>()
-  let problems = Broadcast<String>()
-
-  func onAgentMessage(json: String) {
-    agentMessages.send(json)
-  }
-
-  func onProblem(reason: String) {
-    problems.send(reason)
-  }
-
-  func finish() {
-    agentMessages.finish()
-    problems.finish()
   }
 }

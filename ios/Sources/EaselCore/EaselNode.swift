@@ -15,7 +15,6 @@ public final class EaselNode: Sendable {
   public let canvas: EaselCanvas
 
   private let handle: GatewayNode
-  private let events = NodeEvents()
 
   /// Starts to connect. `secrets` keeps the device's identity, and `trust` judges certificates.
   public init(
@@ -24,21 +23,20 @@ public final class EaselNode: Sendable {
   ) throws {
     self.canvas = canvas
     let platform = PlatformServices(secrets: secrets, trust: trust)
-    handle = try translatingErrors { [events] in
+    handle = try translatingErrors {
       try canvas.handle.connect(
-        config: config, store: platform, trust: platform, listener: events,
-        handler: onCommand.map(AppCommands.init))
+        config: config, store: platform, trust: platform, handler: onCommand.map(AppCommands.init))
     }
-    canvas.host.dependents.add(self)
   }
-
-  deinit { shutdown() }
 
   /// How far connecting and pairing have come.
   public var state: NodeState { handle.state() }
 
-  /// The current state, then each change.
-  public var states: AsyncStream<NodeState> { events.states.stream() }
+  /// The current state, then each change. A state that is soon over may be skipped.
+  public var states: AsyncStream<NodeState> {
+    let states = handle.states()
+    return AsyncStream(pulling: { await states.next() }, endingWaitWith: { states.shutdown() })
+  }
 
   /// The id by which the gateway knows this device, once the store has been read.
   public var deviceID: String? { handle.deviceId() }
@@ -58,15 +56,6 @@ public final class EaselNode: Sendable {
   /// Disconnects for good, and ends ``states``.
   public func shutdown() {
     handle.shutdown()
-    events.states.finish(with: .stopped)
-  }
-}
-
-private final class NodeEvents: NodeListener {
-  let states = Broadcast<NodeState>(current: .connecting)
-
-  func stateChanged(state: NodeState) {
-    if state != .stopped { states.send(state) }
   }
 }
 
@@ -86,7 +75,8 @@ private final class AppCommands: NodeCommandHandler {
   }
 }
 
-/// Puts the cause of a failure in the node's state. The core hides the text of any other error.
+/// Turns the errors of an app's store and trust into gateway errors, so that the node's state shows
+/// their cause. The core would hide the text of any other kind of error.
 private final class PlatformServices: SecretStore, PlatformTrust {
   private let secrets: any SecretStore
   private let trust: any PlatformTrust

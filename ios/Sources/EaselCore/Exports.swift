@@ -21,6 +21,7 @@
 @_exported import struct EaselFFI.Placement
 @_exported import protocol EaselFFI.PlatformTrust
 @_exported import struct EaselFFI.PushReport
+@_exported import struct EaselFFI.ScreenElement
 @_exported import protocol EaselFFI.SecretStore
 @_exported import struct EaselFFI.ServeOptions
 @_exported import struct EaselFFI.Snapshot

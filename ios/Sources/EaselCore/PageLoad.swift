@@ -23,13 +23,11 @@ public final class PageLoad {
   public let isPDF: Bool
 
   private static let tapLifetime = Duration.seconds(1)
-  private static let maxDialogsPerTap = 10
 
   private let id: UInt64
   private var handle: ViewAttachment?
   private var hasCommitted = false
   private var lastTap: ContinuousClock.Instant?
-  private var dialogsSinceTap = 0
 
   init(
     url: URL, startScript: String?, clearsStorage: Bool, isPDF: Bool, id: UInt64,
@@ -50,10 +48,10 @@ public final class PageLoad {
   /// The user, and not a script, clicked something in the page.
   public func userDidTap(at time: ContinuousClock.Instant = .now) {
     lastTap = time
-    dialogsSinceTap = 0
   }
 
-  /// Asks whether a frame may go to `url`. The app may get a refused link instead, once a tap.
+  /// Asks whether a frame may go to `url`. A refused link may go to the app, but only one for each
+  /// tap of the user.
   public func allowsNavigation(to url: URL, inMainFrame: Bool) -> Bool {
     let isTapped = lastTap.map { $0.duration(to: .now) < Self.tapLifetime } ?? false
     let isAllowed =
@@ -68,10 +66,16 @@ public final class PageLoad {
     handle?.trustsCertificate(host: host, certificate: certificate) ?? false
   }
 
-  /// Asks whether the page may show a dialog. A loop of them would lock the user out of the app.
+  /// Asks whether the page may show an `alert`, a `confirm` or a `prompt`.
+  ///
+  /// If it may, call ``dialogDidClose()`` afterwards. If not, answer as if the user had cancelled.
   public func allowsDialog() -> Bool {
-    dialogsSinceTap += 1
-    return dialogsSinceTap <= Self.maxDialogsPerTap
+    handle?.allowDialog() ?? false
+  }
+
+  /// A dialog that ``allowsDialog()`` allowed has been closed.
+  public func dialogDidClose() {
+    report(.dialogClosed)
   }
 
   /// The main frame got a response. To WebKit, a 401 is a successful navigation.

@@ -1,14 +1,30 @@
 import EaselFFI
 import Foundation
 
-/// A host's A2UI surfaces. Changes here reach every open page, but make no canvas visible.
+/// An A2UI engine and its state. Changes reach every page that shows it, but make no canvas visible.
+///
+/// Copies are the same surfaces.
 public struct Surfaces: Sendable {
-  let handle: HostHandle
+  let handle: SurfacesHandle
+  private let locale: SystemLocale
+
+  /// Creates empty surfaces with no host, and so with no thread or port. An app can have many.
+  public init() {
+    self.init(handle: SurfacesHandle(), followsSystem: true)
+  }
+
+  init(handle: SurfacesHandle, followsSystem: Bool) {
+    self.handle = handle
+    locale = SystemLocale(surfaces: handle, followsSystem: followsSystem)
+  }
+
+  /// JSON for the agent other than actions: A2UI error replies, function calls and their results.
+  public var agentMessages: AsyncStream<String> { handle.events().agentMessages }
 
   /// The id of each surface.
   public var ids: [String] { handle.surfaceIds() }
 
-  /// The versions and catalogs that this host renders, as A2UI's capabilities JSON for an agent.
+  /// The versions and catalogs that can be shown, as A2UI's capabilities JSON for an agent.
   public var capabilities: String { handle.capabilities() }
 
   /// Applies A2UI messages, all or none. `strict` refuses what could be mended with a warning.
@@ -57,6 +73,11 @@ public struct Surfaces: Sendable {
   /// Replaces every surface with what ``save()`` gave. Register catalogs first.
   public func restore(_ saved: String) throws {
     try translatingErrors { try handle.restore(saved: saved) }
+  }
+
+  /// Formats numbers and dates for `locale` and `timeZone`. Nil follows the system, as at first.
+  public func setLocale(_ locale: Locale?, timeZone: TimeZone? = nil) throws {
+    try self.locale.override(locale, timeZone)
   }
 }
 

@@ -1,15 +1,19 @@
 import EaselFFI
 import Foundation
 
-/// Keeps the host's locale and time zone those of the system, except where the app chose its own.
+/// Gives surfaces the system's locale and time zone, except where the app has chosen its own.
 final class SystemLocale: @unchecked Sendable {
-  private let host: HostHandle
+  private typealias Choice = (locale: Locale?, timeZone: TimeZone?)
+
+  private let surfaces: SurfacesHandle
   private let lock = NSLock()
-  private var choice: (locale: Locale?, timeZone: TimeZone?)
+  /// Nil while the surfaces keep the locale that they came with, as a test screen's do.
+  private var choice: Choice?
   private var observers: [NotificationObserver] = []
 
-  init(host: HostHandle) {
-    self.host = host
+  init(surfaces: SurfacesHandle, followsSystem: Bool) {
+    self.surfaces = surfaces
+    if followsSystem { choice = (locale: nil, timeZone: nil) }
     observers = [NSLocale.currentLocaleDidChangeNotification, .NSSystemTimeZoneDidChange].map {
       NotificationObserver($0) { [weak self] in self?.refresh() }
     }
@@ -18,19 +22,21 @@ final class SystemLocale: @unchecked Sendable {
 
   func override(_ locale: Locale?, _ timeZone: TimeZone?) throws {
     try lock.withLock {
-      try apply(locale, timeZone)
+      let (tag, zone) = identifiers((locale, timeZone))
+      try translatingErrors { try surfaces.setLocale(locale: tag, timeZone: zone) }
       choice = (locale, timeZone)
     }
   }
 
-  /// A system setting that the core does not know leaves the last one in force.
   private func refresh() {
-    lock.withLock { try? apply(choice.locale, choice.timeZone) }
+    lock.withLock {
+      guard let (tag, zone) = choice.map(identifiers) else { return }
+      surfaces.setDeviceLocale(locale: tag, timeZone: zone)
+    }
   }
 
-  private func apply(_ locale: Locale?, _ timeZone: TimeZone?) throws {
-    let tag = (locale ?? .autoupdatingCurrent).identifier(.bcp47)
-    let zone = (timeZone ?? .autoupdatingCurrent).identifier
-    try translatingErrors { try host.setLocale(locale: tag, timeZone: zone) }
+  private func identifiers(_ choice: Choice) -> (String, String) {
+    let tag = (choice.locale ?? .autoupdatingCurrent).identifier(.bcp47)
+    return (tag, (choice.timeZone ?? .autoupdatingCurrent).identifier)
   }
 }

@@ -34,14 +34,7 @@ public protocol WebEngine: AnyObject {
 extension Placement {
   /// The frame that this placement asks for, shrunk and moved to lie within a view of `size`.
   public func frame(within size: CGSize) -> CGRect {
-    func span(_ start: Double?, _ length: Double?, _ limit: Double) -> (Double, Double) {
-      let start = max(start ?? 0, 0)
-      let wanted = length ?? limit - start
-      let length = wanted > 0 ? min(wanted, limit) : limit
-      return (min(start, limit - length), length)
-    }
-    let (x, width) = span(x, width, size.width)
-    let (y, height) = span(y, height, size.height)
-    return CGRect(x: x, y: y, width: width, height: height)
+    let frame = placementFrame(placement: self, viewWidth: size.width, viewHeight: size.height)
+    return CGRect(x: frame.x, y: frame.y, width: frame.width, height: frame.height)
   }
 }

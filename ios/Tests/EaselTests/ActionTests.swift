@@ -2,7 +2,7 @@ import Easel
 import Foundation
 import Testing
 
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct ActionTests {
   let rig: Rig
   var canvas: EaselCanvas { rig.canvas }
@@ -24,28 +24,49 @@ struct ActionTests {
         + #"instance=a1 ctx={"name":"Ada"} default=update_canvas"#)
   }
 
-  @Test func everyReaderGetsEachActionOnceAndInOrder() async throws {
-    let readers = [Recorder(canvas.actions), Recorder(canvas.actions)]
+  @Test func aReaderGetsEachActionOnceAndInOrder() async throws {
+    let actions = Recorder(canvas.actions)
     try await rig.presentDocument()
     let names = (1...50).map(String.init)
     for name in names { try engine.postAction(name) }
+    try await until { actions.values.count >= names.count }
+    #expect(actions.values.map(\.name) == names)
+  }
 
-    #expect(try await engine.status(of: "50").contains(#""ok":true"#))
-    for reader in readers {
-      try await until { reader.values.count >= names.count }
-      #expect(reader.values.map(\.name) == names)
+  @Test func thePageHearsNothingOfItsActionUntilAReaderHasTakenIt() async throws {
+    try await rig.presentDocument()
+    try engine.postAction("order")
+    // Effects keep their order, so a status would have come before this script.
+    try await canvas.evaluate("1")
+    #expect(!engine.scripts.contains { $0.contains("a2ui-action-status") })
+
+    #expect(try await Recorder(canvas.actions).first().name == "order")
+    #expect(try await engine.status(of: "order").contains(#""ok":true"#))
+  }
+
+  @Test func aReaderCanRunACommandAndThenShutDownItsOwnHost() async throws {
+    try await rig.presentDocument()
+    try engine.postAction("go")
+    for await _ in canvas.actions {
+      #expect(try await canvas.evaluate("1+1") == "2")
+      rig.host.shutdown()
     }
   }
 
-  @Test func anActionThatNobodyReadsFailsAndALaterReaderStillWorks() async throws {
-    await Recorder(canvas.actions).stop()
-    try await rig.presentDocument()
-    try engine.postAction("unheard")
-    #expect(try await engine.status(of: "unheard").contains("the app is not reading actions"))
-
-    let actions = Recorder(canvas.actions)
-    try engine.postAction("heard")
-    #expect(try await actions.first().name == "heard")
+  @Test func noActionIsLostWhenReadersAreCancelledJustAsItArrives() async throws {
+    let screen = TestScreen()
+    try screen.push(form)
+    var heard = 0
+    for _ in 1...1000 {
+      let readers = (1...2).map { _ in
+        Task.detached { await screen.actions.reduce(0) { count, _ in count + 1 } }
+      }
+      try screen.tap("Send")
+      DispatchQueue.concurrentPerform(iterations: readers.count) { readers[$0].cancel() }
+      for reader in readers { heard += await reader.value }
+    }
+    while (try? screen.takeAction()) != nil { heard += 1 }
+    #expect(heard == 1000)
   }
 
   @Test func theAppCanReportDeliveryItself() async throws {

@@ -2,7 +2,7 @@ import Easel
 import Foundation
 import Testing
 
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct CommandTests {
   let rig: Rig
   var canvas: EaselCanvas { rig.canvas }
@@ -57,8 +57,9 @@ struct CommandTests {
     #expect(try await canvas.push(greeting("Hi")).surfaces == ["main"])
     try await canvas.reset()
     #expect(rig.host.surfaces.ids.isEmpty)
+    try await until { states.values.last == .visible }
     try await canvas.hide()
-    try await until { states.values.suffix(2) == [.visible, .hidden] }
+    try await until { states.values.last == .hidden }
   }
 
   @Test func aPushThatIsNotA2UIAppliesNothingAndNamesItsLine() async throws {
@@ -107,7 +108,7 @@ struct CommandTests {
     engine.loadsAtOnce = false
     try canvas.setTarget(await rig.document())
     try await until { !engine.loads.isEmpty }
-    let error = try await failure { _ = try await canvas.snapshot(timeout: .seconds(1)) }
+    let error = try await failure { _ = try await canvas.snapshot(timeout: .milliseconds(1)) }
     #expect(error.code == "TIMEOUT" && error.message.contains("still loading"))
 
     let snapshot = Task { try await canvas.snapshot() }

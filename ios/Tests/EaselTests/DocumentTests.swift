@@ -2,7 +2,7 @@ import Easel
 import Foundation
 import Testing
 
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct DocumentTests {
   let rig: Rig
   var documents: Documents { rig.host.documents }
@@ -49,6 +49,11 @@ struct DocumentTests {
     #expect(rig.engine.loads.map(\.clearsStorage) == [true, false, true])
   }
 
+  @Test func anEmbedThatNoCanvasCanShowIsAProblemAndNotAnError() async throws {
+    let problems = Recorder(rig.host.inlineCanvas("/__openclaw__/ws").problems)
+    #expect(try await problems.first().contains("not a canvas path"))
+  }
+
   @Test func embedsShowSideBySideEachAtItsOwnHeight() async throws {
     for id in ["a", "b"] { _ = try await rig.document("<p>\(id)</p>", id: id) }
     let message = try await documents.embeds(in: #"Look: [embed ref="a" /] [embed ref="b" /]"#)
@@ -58,10 +63,8 @@ struct DocumentTests {
     #expect(blocks == [.canvas(preview: message.previews[0]), .text(text: "Done")])
 
     let engines = [FakeEngine(), FakeEngine()]
-    let attachments = try zip(message.previews, engines).map { preview, engine in
-      let canvas = EaselCanvas(host: rig.host, sizedToContent: true)
-      try canvas.setTarget(preview.url)
-      return canvas.attach(engine)
+    let attachments = zip(message.previews, engines).map { preview, engine in
+      rig.host.inlineCanvas(preview.url).attach(engine)
     }
     try await until { engines[0].html.contains("<p>a</p>") && engines[1].html.contains("<p>b</p>") }
     try engines[0].post(#"{"easelHeight":180}"#)

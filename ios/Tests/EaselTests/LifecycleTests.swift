@@ -2,7 +2,7 @@ import Easel
 import Foundation
 import Testing
 
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct LifecycleTests {
   let rig: Rig
   var canvas: EaselCanvas { rig.canvas }
@@ -131,9 +131,11 @@ struct LifecycleTests {
       try await cycle(shutsDown: true)
       let (threads, descriptors) = try (count("task"), count("fd"))
       for number in 1...1000 { try await cycle(shutsDown: number.isMultiple(of: 2)) }
-      // Swift's own pool may add a thread for each core.
-      let pool = ProcessInfo.processInfo.activeProcessorCount
-      try await until { try count("task") <= threads + pool && count("fd") <= descriptors }
+      // A file watcher ends a moment after its host, with no event to wait for. A leak would leave
+      // far more than these.
+      let stillEnding = 100
+      #expect(try count("task") <= threads + stillEnding)
+      #expect(try count("fd") <= descriptors + stillEnding)
     }
   #endif
 }

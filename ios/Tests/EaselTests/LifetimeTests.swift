@@ -3,7 +3,7 @@ import Foundation
 import Testing
 
 /// Calls from many threads, during shutdown and after it.
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct LifetimeTests {
   let rig: Rig
 

@@ -6,7 +6,7 @@ import Testing
   import FoundationNetworking
 #endif
 
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct NavigationTests {
   let rig: Rig
   var canvas: EaselCanvas { rig.canvas }
@@ -94,11 +94,18 @@ struct NavigationTests {
     #expect(engine.loads.count == 1)
   }
 
-  @Test func aLoopOfDialogsStopsUntilTheNextTap() async throws {
+  @Test func onlyAPageOnScreenGetsDialogsAndOnlyTenInARow() async throws {
     let page = try await rig.presentDocument()
-    #expect((1...100).filter { _ in page.allowsDialog() }.count == 10)
-    page.userDidTap()
-    #expect(page.allowsDialog())
+    let allowed = (1...100).filter { _ in
+      defer { page.dialogDidClose() }
+      return page.allowsDialog()
+    }
+    #expect(allowed.count == 10)
+
+    let other = try Rig()
+    let hidden = try await other.presentDocument()
+    try await other.canvas.hide()
+    #expect(!hidden.allowsDialog())
   }
 
   private func failedLoad(_ target: String, by fail: (PageLoad) -> Void) async throws -> EaselError

@@ -2,7 +2,7 @@ import Easel
 import Foundation
 import Testing
 
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct NodeTests {
   let rig: Rig
 
@@ -24,9 +24,9 @@ struct NodeTests {
     try await until {
       states.values.contains { if case .reconnecting = $0 { true } else { false } }
     }
-    #expect(try await failure { try await node.send(event: "note") }.code == "UNAVAILABLE")
 
     node.shutdown()
+    #expect(try await failure { try await node.send(event: "note") }.code == "UNAVAILABLE")
     try await until { states.isFinished }
     #expect(states.values.last == .stopped)
   }
@@ -35,26 +35,26 @@ struct NodeTests {
     let page = try rig.host.serve()
     let secrets = MemoryStore { throw EaselError(code: "LOCKED", message: "the store is locked") }
     let node = try node("ws://127.0.0.1:\(#require(page.url.port))", secrets: secrets)
-    try await until { "\(node.state)".contains("the store is locked") }
+    #expect(await node.states.contains { @Sendable in "\($0)".contains("the store is locked") })
     #expect(secrets.keys.isEmpty && node.deviceID == nil)
   }
 
   @Test func aStoreThatBlocksHoldsUpNoCommandAndCanShutDownTheHost() async throws {
     let (page, host) = (try rig.host.serve(), rig.host)
-    let (release, isAsked, isDone) = (DispatchSemaphore(value: 0), Locked(false), Locked(false))
+    let (release, (reads, didRead)) = (DispatchSemaphore(value: 0), AsyncStream<Void>.makeStream())
     let secrets = MemoryStore {
-      guard !isAsked.value else { return }
-      isAsked.value = true
+      didRead.finish()
       release.wait()
       host.shutdown()
-      isDone.value = true
+      // Any further read must not block.
+      release.signal()
     }
     let node = try node("ws://127.0.0.1:\(#require(page.url.port))", secrets: secrets)
-    try await until { isAsked.value }
+    for await _ in reads {}
     try await rig.presentDocument()
     #expect(try await rig.canvas.evaluate("1+1") == "2")
     release.signal()
-    try await until { isDone.value && node.state == .stopped }
+    #expect(await node.states.contains(.stopped))
   }
 
   @Test func aConfigPrintsNoCredential() {

@@ -7,7 +7,7 @@ import Testing
 #endif
 
 /// Runs inside the harness of `tests/gateway`, which approves every node and invokes commands.
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(10)))
 struct RealGatewayTests {
   private let name = "swift-\(UUID().uuidString.prefix(8))"
 

@@ -2,7 +2,7 @@ import Easel
 import Foundation
 import Testing
 
-@MainActor
+@MainActor @Suite(.timeLimit(.minutes(2)))
 struct SurfaceTests {
   let rig: Rig
   var surfaces: Surfaces { rig.host.surfaces }
@@ -25,6 +25,17 @@ struct SurfaceTests {
 
     let unscoped = try #require(URL(string: "/__openclaw__/a2ui/", relativeTo: page.url))
     #expect(try await fetch(unscoped.absoluteURL).response.statusCode == 401)
+  }
+
+  @Test func aCanvasAndAServedPageShowSurfacesThatAreNotTheHosts() async throws {
+    let (own, engine) = (Surfaces(), FakeEngine())
+    let canvas = EaselCanvas(host: rig.host, surfaces: own)
+    let (attachment, page) = (canvas.attach(engine), try rig.host.serve(surfaces: own))
+    try await canvas.push(greeting("Mine"))
+    #expect(engine.a2ui?.texts == ["Mine"])
+    #expect(try await fetch(page.url).body.contains("Mine"))
+    #expect(own.ids == ["main"] && surfaces.ids.isEmpty)
+    withExtendedLifetime((attachment, page)) {}
   }
 
   @Test func aStreamSplitInsideCharactersShowsComponentsBeforeItsMessageEnds() async throws {
@@ -87,15 +98,15 @@ struct SurfaceTests {
   }
 
   @Test func numbersFollowTheLocale() async throws {
-    try surfaces.push(
-      surface(
-        #"{"id":"root","component":"Text","text":{"call":"formatNumber","args":{"value":1234.5,"decimals":1}}}"#
-      ))
-    for (identifier, expected) in [("de_DE", "1.234,5"), ("en_US@rg=gbzzzz", "1,234.5")] {
-      try rig.host.setLocale(
-        Locale(identifier: identifier), timeZone: TimeZone(identifier: "Asia/Tokyo"))
-      #expect(try surfaces.outline().contains(expected))
-    }
+    let number = surface(
+      #"{"id":"root","component":"Text","text":{"call":"formatNumber","args":{"value":1234.5,"decimals":1}}}"#
+    )
+    let own = Surfaces()
+    for surfaces in [surfaces, own] { try surfaces.push(number) }
+    try own.setLocale(Locale(identifier: "de_DE"))
+    try rig.host.setLocale(
+      Locale(identifier: "en_US@rg=gbzzzz"), timeZone: TimeZone(identifier: "Asia/Tokyo"))
+    #expect(try own.outline().contains("1.234,5") && surfaces.outline().contains("1,234.5"))
     try rig.host.setLocale(nil)
   }
 }

@@ -41,6 +41,7 @@ final class A2UIClient {
   }
 
   private func paint(_ frame: [String: Any]) throws {
+    defer { noteChange() }
     if frame["whole"] != nil { nodes = [:] }
     for key in frame["drop"] as? [Int] ?? [] { nodes[key] = nil }
     for node in frame["nodes"] as? [[String: Any]] ?? [] {

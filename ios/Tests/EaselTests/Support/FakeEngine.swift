@@ -10,15 +10,15 @@ import Testing
 /// its socket, but runs no script.
 @MainActor
 final class FakeEngine: WebEngine {
-  private(set) var isVisible = false
+  private(set) var isVisible = false { didSet { noteChange() } }
   private(set) var placement: Placement?
-  private(set) var loads: [PageLoad] = []
-  private(set) var html = ""
-  private(set) var a2ui: A2UIClient?
-  private(set) var scripts: [String] = []
+  private(set) var loads: [PageLoad] = [] { didSet { noteChange() } }
+  private(set) var html = "" { didSet { noteChange() } }
+  private(set) var a2ui: A2UIClient? { didSet { noteChange() } }
+  private(set) var scripts: [String] = [] { didSet { noteChange() } }
   private(set) var captures: [(format: ImageFormat, maxWidth: Int)] = []
-  private(set) var height: Double?
-  private(set) var links: [URL] = []
+  private(set) var height: Double? { didSet { noteChange() } }
+  private(set) var links: [URL] = [] { didSet { noteChange() } }
 
   /// While false, a load waits for ``proceed()``.
   var loadsAtOnce = true

@@ -35,3 +35,11 @@ func json(_ value: Any) throws -> String {
 func object(_ json: String) throws -> [String: Any] {
   try JSONSerialization.jsonObject(with: Data(json.utf8)) as? [String: Any] ?? [:]
 }
+
+/// Reads a file by its path in the repository.
+func checkoutFile(_ path: String) throws -> String {
+  let checkout = (1...5).reduce(URL(fileURLWithPath: #filePath)) { url, _ in
+    url.deletingLastPathComponent()
+  }
+  return try String(contentsOf: checkout.appendingPathComponent(path), encoding: .utf8)
+}

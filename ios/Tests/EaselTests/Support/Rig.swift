@@ -49,16 +49,25 @@ func url(_ text: String) throws -> URL {
   try #require(URL(string: text))
 }
 
-/// Waits for a condition, with a deadline that a loaded machine meets.
+/// The calls of ``until(_:)`` that are waiting.
+@MainActor private var waiters: [UUID: AsyncStream<Void>.Continuation] = [:]
+
+/// A test double calls this whenever something has reached it.
 @MainActor
-func until(
-  sourceLocation: SourceLocation = #_sourceLocation, _ condition: () async throws -> Bool
-) async throws {
-  let deadline = ContinuousClock.now + .seconds(60)
-  while try await !condition() {
-    try #require(.now < deadline, "timed out", sourceLocation: sourceLocation)
-    try await Task.sleep(for: .milliseconds(5))
-  }
+func noteChange() {
+  for waiter in waiters.values { waiter.yield() }
+}
+
+/// Waits for a condition on the test doubles, and looks again after each ``noteChange()``. If it
+/// never holds, the suite's time limit cancels the wait.
+@MainActor
+func until(_ condition: () throws -> Bool) async throws {
+  let (id, (changes, waiter)) = (UUID(), AsyncStream<Void>.makeStream())
+  waiters[id] = waiter
+  defer { waiters[id] = nil }
+  waiter.yield()
+  for await _ in changes where try condition() { return }
+  throw CancellationError()
 }
 
 /// The error that `call` must throw.
@@ -74,8 +83,8 @@ func failure(
 /// Collects a stream's values as they come.
 @MainActor
 final class Recorder<Element: Sendable> {
-  private(set) var values: [Element] = []
-  private(set) var isFinished = false
+  private(set) var values: [Element] = [] { didSet { noteChange() } }
+  private(set) var isFinished = false { didSet { noteChange() } }
   private var task: Task<Void, Never>?
 
   init(_ stream: AsyncStream<Element>) {
@@ -87,13 +96,8 @@ final class Recorder<Element: Sendable> {
 
   deinit { task?.cancel() }
 
-  func first(sourceLocation: SourceLocation = #_sourceLocation) async throws -> Element {
-    try await until(sourceLocation: sourceLocation) { !values.isEmpty }
+  func first() async throws -> Element {
+    try await until { !values.isEmpty }
     return values[0]
-  }
-
-  func stop() async {
-    task?.cancel()
-    await task?.value
   }
 }

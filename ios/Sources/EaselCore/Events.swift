@@ -1,0 +1,36 @@
+import EaselFFI
+import Foundation
+
+/// Streams that pull from one of the core's queues. Each access gives a new stream, which is one of
+/// the queue's readers from its first `next()` until it is cancelled or released.
+extension EventQueue {
+  var actions: AsyncStream<UserAction> { stream(of: .action) { $0.takeAction() } }
+  var links: AsyncStream<URL> { stream(of: .link) { $0.takeText().flatMap(URL.init(webAddress:)) } }
+  var agentMessages: AsyncStream<String> { stream(of: .agentMessage) { $0.takeText() } }
+  var problems: AsyncStream<String> { stream(of: .problem) { $0.takeText() } }
+
+  private func stream<Element>(
+    of kind: EventKind, take: @escaping @Sendable (EventReader) -> Element?
+  ) -> AsyncStream<Element> {
+    let reader = reader(kind: kind)
+    return AsyncStream {
+      while await reader.ready(), !Task.isCancelled {
+        if let event = take(reader) { return event }
+      }
+      return nil
+    } endingWaitWith: {
+      reader.shutdown()
+    }
+  }
+}
+
+extension AsyncStream {
+  /// A stream that awaits the core for each element. UniFFI's calls ignore cancellation, so `stop`
+  /// must end the one that is waiting.
+  init(
+    pulling next: @escaping @Sendable () async -> Element?,
+    endingWaitWith stop: @escaping @Sendable () -> Void
+  ) {
+    self.init(unfolding: { await withTaskCancellationHandler(operation: next, onCancel: stop) })
+  }
+}
