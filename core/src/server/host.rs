@@ -98,6 +98,10 @@ impl Host {
         let handle = runtime.handle().clone();
         let (stop, stopped) = oneshot::channel();
         let thread = thread::Builder::new().name("easel".to_owned()).spawn(move || {
+            // Every socket is written on this thread, and Linux answers a vectored write to a closed
+            // one with SIGPIPE. That ends a program that does not ignore it, such as a Swift one.
+            #[cfg(any(target_os = "android", target_os = "linux"))]
+            let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGPIPE).thread_block();
             let _ = runtime.block_on(stopped);
             runtime.shutdown_timeout(SHUTDOWN_TIME);
         });

@@ -92,6 +92,15 @@ fn after_shutdown_ports_are_closed_and_calls_say_so() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_thread_that_writes_to_sockets_cannot_be_ended_by_sigpipe() {
+    use nix::sys::signal::{SIGPIPE, SigSet};
+    let fixture = Fixture::new();
+    let blocked = fixture.host.runtime().spawn(async { SigSet::thread_get_mask().unwrap() });
+    assert!(fixture.wait(blocked).unwrap().contains(SIGPIPE));
+}
+
+#[test]
 fn a_listener_and_a_task_may_each_shut_the_host_down() {
     let (done, finished) = mpsc::channel();
     let fixture = Fixture::new();
