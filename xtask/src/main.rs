@@ -32,7 +32,7 @@ const STEPS: &[Step] = &[
     Step::new("test desktop", "the desktop canvas and MCP", gateway::test_desktop),
     Step::new("test kotlin", "the Kotlin API, on the real library", kotlin::test),
     Step::new("test swift package", "the Swift API, on the real library", swift::test),
-    Step::new("test swift guide", "compiles the snippets of docs/ios.md", ios_check::check_guides),
+    Step::new("test swift guide", "compiles the Swift in the manual", ios_check::check_guides),
     Step::new("check lint rust", "rustfmt, clippy and rustdoc", rust::lint),
     Step::new("check lint fuzz", "rustfmt, for the entry points of libFuzzer", fuzz::lint),
     Step::new("check lint web", "Biome, tsc and the page's size", web::lint),

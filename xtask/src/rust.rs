@@ -42,9 +42,9 @@ pub fn soak(sh: &Shell) -> Result<()> {
 
 pub fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
-    let tree =
-        cmd!(sh, "cargo tree --package easel-a2ui --target all --edges normal,build --prefix none")
-            .read()?;
+    let tree = cmd!(sh, "cargo tree --package easel-a2ui --all-features --target all")
+        .args(["--edges", "normal,build", "--prefix", "none"])
+        .read()?;
     for name in tree.lines().filter_map(|line| line.split(' ').next()) {
         ensure!(
             !IO_CRATES.contains(&name),
@@ -52,13 +52,12 @@ pub fn lint(sh: &Shell) -> Result<()> {
         );
     }
     cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
-    // No other step builds the core with only some of its features.
-    for features in ["--features=", "--features=server"] {
-        cmd!(
-            sh,
-            "cargo clippy --package easel-core --no-default-features {features} -- -D warnings"
-        )
-        .run()?;
+    // No other step builds the core or the bindings with only some of their features.
+    for package in ["easel-core", bindings::PACKAGE] {
+        for features in ["--features=", "--features=server"] {
+            let clippy = cmd!(sh, "cargo clippy --package {package} --no-default-features");
+            clippy.args([features, "--", "-D", "warnings"]).run()?;
+        }
     }
     let plain = ["--package", "easel-core", "--package", "easel-cli", "--no-default-features"];
     cmd!(sh, "cargo clippy {plain...} -- -D warnings").run()?;

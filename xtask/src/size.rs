@@ -24,9 +24,8 @@ pub fn check(sh: &Shell) -> Result<()> {
 }
 
 pub fn bench(sh: &Shell) -> Result<()> {
-    for (name, flags, goal) in
-        [("without", &["--no-default-features"][..], 4.0), ("with", &[], 6.0)]
-    {
+    let without = ["--no-default-features", "--features=live-reload"];
+    for (name, flags, goal) in [("without", &without[..], 4.0), ("with", &[], 6.0)] {
         let size = weigh(sh, flags)? as f64 / 1e6;
         let missed = if size <= goal { "" } else { ", **missed**" };
         println!(
