@@ -486,6 +486,19 @@ mod tests {
     }
 
     #[test]
+    fn the_oldest_action_fails_when_the_app_owes_too_many_statuses() {
+        let events = Events::new(FakeClock::new());
+        let owe = |n: usize| {
+            let status = post_action(&events, "a");
+            let Some(Event::Action { delivery, .. }) = events.take(None) else { panic!() };
+            events.defer(&n.to_string(), delivery);
+            status
+        };
+        let statuses: Vec<_> = (0..=MAX_WAITING).map(owe).collect();
+        assert!(statuses[0].try_recv().unwrap().is_err() && statuses[1].try_recv().is_err());
+    }
+
+    #[test]
     fn what_the_user_did_expires_unread_and_other_events_do_not() {
         let clock = FakeClock::new();
         let events = Events::new(clock.clone());

@@ -97,7 +97,7 @@ fn the_thread_that_writes_to_sockets_cannot_be_ended_by_sigpipe() {
     use nix::sys::signal::{SIGPIPE, SigSet};
     let fixture = Fixture::new();
     let blocked = fixture.host.runtime().spawn(async { SigSet::thread_get_mask().unwrap() });
-    assert!(fixture.wait(blocked).unwrap().contains(SIGPIPE));
+    assert!(fixture.host.runtime().block_on(blocked).unwrap().contains(SIGPIPE));
 }
 
 #[test]
