@@ -36,7 +36,8 @@ mod serving;
 mod states;
 mod surfaces;
 mod testing;
-#[cfg(all(test, feature = "server"))]
+#[cfg(test)]
+#[cfg(feature = "server")]
 mod tests;
 #[cfg(feature = "server")]
 mod view;

@@ -42,9 +42,10 @@ pub fn soak(sh: &Shell) -> Result<()> {
 
 pub fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
-    let tree = cmd!(sh, "cargo tree --package easel-a2ui --all-features --target all")
-        .args(["--edges", "normal,build", "--prefix", "none"])
-        .read()?;
+    // This leaves out the optional `uniffi` feature, because UniFFI itself depends on rustix.
+    let tree =
+        cmd!(sh, "cargo tree --package easel-a2ui --target all --edges normal,build --prefix none")
+            .read()?;
     for name in tree.lines().filter_map(|line| line.split(' ').next()) {
         ensure!(
             !IO_CRATES.contains(&name),

@@ -31,7 +31,8 @@ class Surfaces internal constructor(handle: SurfacesHandle, private var followsD
     val capabilities: String get() = native.call { capabilities() }
 
     /** Applies all of [messages], or throws [EaselException.Refused] and applies none. */
-    fun push(messages: String, strict: Boolean = false): PushReport = native.call { push(messages.wellFormed(), strict) }
+    fun push(messages: String, strict: Boolean = false): PushReport =
+        native.call { push(messages.wellFormed(), strict) }
 
     /** Starts applying messages while a model is still writing them. */
     fun stream(strict: Boolean = false): A2uiStream = A2uiStream(native.call { stream(strict) })
@@ -46,7 +47,8 @@ class Surfaces internal constructor(handle: SurfacesHandle, private var followsD
     fun outline(surfaceId: String? = null): String = native.call { outline(surfaceId) }
 
     /** Adds the app's own components and functions: an A2UI catalog and the ES module behind it. */
-    fun registerCatalog(catalogJson: String, module: String): Unit = native.call { registerCatalog(catalogJson, module) }
+    fun registerCatalog(catalogJson: String, module: String): Unit =
+        native.call { registerCatalog(catalogJson, module) }
 
     /** All surfaces and what was typed into them, except obscured fields, for [restore]. */
     fun save(): String = native.call { save() }
