@@ -21,6 +21,7 @@ macro_rules! pages_with_rust {
 
 pages_with_rust! {
     readme: "README.md",
+    a2ui: "docs/a2ui.md",
     commands: "docs/commands.md",
     documents: "docs/documents.md",
     hosting: "docs/hosting.md",
