@@ -135,21 +135,21 @@ class NodeTest {
 
     @Test
     fun `a thread that calls back in stays attached, as Android requires`() = withHost {
-        val (reader, writer) = CompletableDeferred<Thread>() to CompletableDeferred<Thread>()
-        // One Rust thread reads the identity, finds none, and writes a new one.
+        val (lastRead, readBeforeWrite) = ThreadLocal<String>() to CompletableDeferred<String?>()
+        // One Rust thread reads the identity, finds none, and writes a new one. Detaching would lose its locals.
         val store = object : SecretStore by secretsIn(dir) {
             override fun read(key: String): String? {
-                reader.complete(Thread.currentThread())
+                lastRead.set(key)
                 canvas.setEnabled(true)
                 return null
             }
 
             override fun write(key: String, value: String) {
-                writer.complete(Thread.currentThread())
+                readBeforeWrite.complete(lastRead.get())
             }
         }
         OpenClawNode(canvas, noGateway(), store)
-        assertEquals(reader.await(), writer.await())
+        assertNotNull(readBeforeWrite.await())
     }
 
     @Test
