@@ -197,8 +197,9 @@ impl Driver {
         let (clock, machine) = (self.host.clock(), &mut locked.machine);
         machine.handle(input, Now { elapsed: clock.elapsed(), wall: clock.now() });
         let mut cookies = lock(&self.host.presence().cookies);
-        let local_page =
-            machine.page().filter(|page| page.is_local()).map(|page| (page.load, page.origin()));
+        // A native PDF viewer has no cookie jar, so it could not empty one.
+        let local_page = machine.page().filter(|page| page.is_local() && !page.is_pdf);
+        let local_page = local_page.map(|page| (page.load, page.origin()));
         if local_page.is_none() {
             cookies.close(self.id);
         }

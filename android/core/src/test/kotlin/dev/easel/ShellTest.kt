@@ -65,6 +65,17 @@ class ShellTest {
     }
 
     @Test
+    fun `the page after a PDF on the same port still gets an empty cookie jar`() = withHost {
+        val view = fakeView()
+        val root = File(dir, "state/canvas").apply { mkdirs() }
+        for (name in listOf("a.pdf", "a.html")) {
+            File(root, name).writeText("Hello")
+            canvas.navigate("/$name")
+        }
+        assertEquals(listOf(false, true), view.loads.map { it.clearSharedCookies })
+    }
+
+    @Test
     fun `a download is bounded, and its errors hold no token`() = withHost {
         val page = host.serve(document("x".repeat(200_000)))
         val url = page.url
