@@ -105,6 +105,8 @@ impl CanvasListener for App {
 #[derive(Default)]
 pub struct FakeView {
     attachment: OnceLock<Attachment>,
+    /// Answers to effects that came before `Canvas::attach` had returned the attachment.
+    early_events: Mutex<Vec<ViewEvent>>,
     pub effects: Mutex<Vec<Effect>>,
     pub holds_loads: AtomicBool,
     pub holds_scripts: AtomicBool,
@@ -135,6 +137,8 @@ impl FakeView {
     pub fn attach(canvas: &Canvas) -> Arc<Self> {
         let view = Arc::new(Self::default());
         _ = view.attachment.set(canvas.attach(view.clone()));
+        let early_events = std::mem::take(&mut *lock(&view.early_events));
+        early_events.into_iter().for_each(|event| view.send(event));
         view
     }
 
@@ -143,7 +147,12 @@ impl FakeView {
     }
 
     pub fn send(&self, event: ViewEvent) {
-        self.attachment().handle(event);
+        let mut early_events = lock(&self.early_events);
+        let Some(attachment) = self.attachment.get().filter(|_| early_events.is_empty()) else {
+            return early_events.push(event);
+        };
+        drop(early_events);
+        attachment.handle(event);
     }
 
     pub fn hold_loads(&self, hold: bool) {
