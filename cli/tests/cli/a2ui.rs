@@ -34,7 +34,7 @@ fn the_manual_s_example_renders_as_the_manual_says() {
     let manual = std::fs::read_to_string(repository().join("docs/a2ui.md")).unwrap();
     let blocks: Vec<_> = manual.split("```").collect();
     let output = run(repository(), "render - --strict", blocks[1].strip_prefix("json").unwrap());
-    assert_eq!(stdout(&output), blocks[3].trim_start());
+    assert_eq!(stdout(&output), blocks[3].strip_prefix("text\n").unwrap());
 }
 
 #[test]
