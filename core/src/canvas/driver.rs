@@ -190,7 +190,6 @@ impl Driver {
         // If another thread is flushing, it may not have published the last state yet.
         let state_sender = lock(&self.state_sender).take();
         state_sender.inspect(|sender| publish(sender, CanvasState::Detached));
-        self.events.close();
     }
 
     fn feed(&self, locked: &mut Locked, input: Input) {
@@ -228,8 +227,14 @@ impl Driver {
             let released = std::mem::take(&mut locked.released);
             let next = must_flush.then(|| locked.outputs.pop_front()).flatten();
             locked.is_flushing &= !must_flush || next.is_some();
+            let has_ended = must_flush && next.is_none() && locked.machine.is_shut_down();
             drop(locked);
             drop(released);
+            // Only the flushing thread knows when the last event has been posted. If `shut_down`
+            // closed the queue, events that still wait in `outputs` would be refused.
+            if has_ended {
+                self.events.close();
+            }
             let Some((output, view)) = next else { return };
             // The web view is the app's code, and a panic in it must not stop later outputs.
             if catch_unwind(AssertUnwindSafe(|| self.carry_out(output, view))).is_err() {

@@ -1,5 +1,5 @@
 use std::net::TcpListener;
-use std::sync::Arc;
+use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use super::*;
@@ -198,6 +198,36 @@ fn dropping_a_canvas_fails_its_commands_and_frees_all_that_it_held() {
     assert!(!is_served(&url));
     let freed = || Arc::strong_count(&app) + Arc::strong_count(&view) == 2;
     eventually("the app's objects to be freed", || freed().then_some(()));
+}
+
+#[test]
+fn a_listener_hears_all_that_came_before_a_shutdown_while_another_thread_is_in_the_view() {
+    /// Stays in `perform` until the test has passed the barrier twice.
+    struct SlowToShow(Barrier);
+
+    impl WebView for SlowToShow {
+        fn perform(&self, effect: Effect) {
+            if matches!(effect, Effect::Show { .. }) {
+                self.0.wait();
+                self.0.wait();
+            }
+        }
+    }
+    let rig = Rig::new();
+    let app = Arc::new(App::default());
+    let canvas = Canvas::new(&rig.host, CanvasConfig::default(), app.clone());
+    let view = Arc::new(SlowToShow(Barrier::new(2)));
+    let _attachment = canvas.attach(view.clone());
+    std::thread::scope(|threads| {
+        threads.spawn(|| canvas.set_target("https://example.test/"));
+        view.0.wait();
+        canvas.set_enabled(false);
+        canvas.shutdown();
+        view.0.wait();
+    });
+    eventually("the listener to be freed", || (Arc::strong_count(&app) == 1).then_some(()));
+    use CanvasState::*;
+    assert_eq!(*lock(&app.states), [Hidden, Visible, Disabled, Detached]);
 }
 
 #[test]
