@@ -279,10 +279,12 @@ impl Events {
     /// lock is held, so `reader` may block or call back into Easel.
     pub fn read_with(&self, reader: impl Fn(Event) + Send + Sync + 'static) {
         self.drop_expired();
-        let replaced = lock(&self.0.queue).callback.replace(Arc::new(reader));
+        let mut queue = lock(&self.0.queue);
+        let replaced = queue.callback.replace(Arc::new(reader));
+        self.start_reader_thread(&mut queue);
+        drop(queue);
         // It may own anything, so it is dropped only once the lock is free.
         drop(replaced);
-        self.start_reader_thread();
     }
 
     /// Keeps an action's delivery for [`report`](Self::report), for a caller that cannot hold it.
@@ -320,9 +322,9 @@ impl Events {
             return;
         }
         queue.waiting.push_back((event, expiry));
+        self.start_reader_thread(&mut queue);
         drop(queue);
         self.0.changed.notify_waiters();
-        self.start_reader_thread();
     }
 
     /// Refuses further events. Those that wait can still be taken, and then readers end.
@@ -378,8 +380,9 @@ impl Events {
         }
     }
 
-    fn start_reader_thread(&self) {
-        let mut queue = lock(&self.0.queue);
+    /// Call this under the lock that added the event or the callback. Otherwise `close` could come
+    /// in between, find no thread, and drop the callback while events still wait for it.
+    fn start_reader_thread(&self, queue: &mut Queue) {
         if queue.callback.is_some() && !queue.has_reader_thread && !queue.waiting.is_empty() {
             let events = self.clone();
             let thread = thread::Builder::new().name("easel-listener".to_owned());
@@ -541,6 +544,27 @@ mod tests {
             std::iter::from_fn(|| events.take(Some(EventKind::Problem))).count(),
             MAX_WAITING
         );
+    }
+
+    #[test]
+    fn a_listener_gets_an_event_that_was_accepted_just_before_the_queue_closed() {
+        /// Stands for another thread that closes the queue in the middle of `post`.
+        struct CloseOnWake(Events);
+
+        impl std::task::Wake for CloseOnWake {
+            fn wake(self: Arc<Self>) {
+                self.0.close();
+            }
+        }
+        let events = Events::new(FakeClock::new());
+        let (hear, heard) = mpsc::channel();
+        events.read_with(move |event| _ = hear.send(event.to_string()));
+        let links = events.reader(EventKind::Link);
+        let mut ready = Box::pin(links.ready());
+        let waker = Arc::new(CloseOnWake(events.clone())).into();
+        assert!(ready.poll_unpin(&mut std::task::Context::from_waker(&waker)).is_pending());
+        events.post(Event::Problem("last".into()));
+        assert_eq!(Vec::from_iter(heard), ["last"]);
     }
 
     #[test]
