@@ -282,9 +282,10 @@ impl Events {
         let mut queue = lock(&self.0.queue);
         let replaced = queue.callback.replace(Arc::new(reader));
         self.start_reader_thread(&mut queue);
+        let unused = (queue.is_closed && !queue.has_reader_thread).then(|| queue.callback.take());
         drop(queue);
-        // It may own anything, so it is dropped only once the lock is free.
-        drop(replaced);
+        // A reader may own anything, so it is dropped only once the lock is free.
+        drop((replaced, unused));
     }
 
     /// Keeps an action's delivery for [`report`](Self::report), for a caller that cannot hold it.
@@ -565,6 +566,15 @@ mod tests {
         assert!(ready.poll_unpin(&mut std::task::Context::from_waker(&waker)).is_pending());
         events.post(Event::Problem("last".into()));
         assert_eq!(Vec::from_iter(heard), ["last"]);
+    }
+
+    #[test]
+    fn a_closed_queue_does_not_keep_a_listener_that_it_will_never_call() {
+        let events = Events::new(FakeClock::new());
+        events.close();
+        let (hear, heard) = mpsc::channel();
+        events.read_with(move |_| _ = hear.send(()));
+        assert_eq!(heard.try_recv(), Err(mpsc::TryRecvError::Disconnected));
     }
 
     #[test]
