@@ -350,12 +350,14 @@ impl Events {
     #[cfg(feature = "server")]
     pub(crate) async fn expire_unread(self) {
         let next = |queue: &Queue| {
-            if queue.is_closed { Some(None) } else { queue.next_expiry().map(Some) }
+            if queue.is_closed { Some(None) } else { queue.next_expiry().map(|(_, at)| Some(at)) }
         };
-        while let Some((_, expiry)) = self.until(next).await {
+        while let Some(expiry) = self.until(next).await {
+            // A reader that leaves can make an older event the first to expire.
+            let is_outdated = |queue: &Queue| (next(queue) != Some(Some(expiry))).then_some(());
             tokio::select! {
                 () = self.0.clock.sleep_until(expiry) => self.drop_expired(),
-                () = self.until(|queue| queue.is_closed.then_some(())) => {}
+                () = self.until(is_outdated) => {}
             }
         }
     }
@@ -518,6 +520,22 @@ mod tests {
         assert_eq!(events.take(None).unwrap().kind(), EventKind::AgentMessage);
         events.close();
         assert!(expiring.now_or_never().is_some());
+    }
+
+    #[test]
+    fn an_action_whose_reader_has_left_expires_on_time_while_a_later_link_waits() {
+        let clock = FakeClock::new();
+        let events = Events::new(clock.clone());
+        let mut expiring = Box::pin(events.clone().expire_unread());
+        let reader = events.reader(EventKind::Action);
+        let status = post_action(&events, "early");
+        clock.advance(USER_EVENT_LIFETIME / 2);
+        events.post(Event::Link("https://a.test/".into()));
+        assert!((&mut expiring).now_or_never().is_none());
+        drop(reader);
+        clock.advance(USER_EVENT_LIFETIME / 2);
+        assert!((&mut expiring).now_or_never().is_none());
+        assert_eq!(status.try_recv(), Ok(Err("the app is not taking actions".into())));
     }
 
     #[test]
