@@ -1,5 +1,6 @@
 //! Callbacks in place of reading a canvas's events.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crate::Action;
@@ -34,7 +35,13 @@ pub(super) fn listen(events: &Events, listener: Arc<dyn CanvasListener>, manual_
     events.read_with(move |event| match event {
         Event::Action { action, delivery } if manual_status => {
             queue.defer(&action.id, delivery);
-            if let Err(reason) = listener.on_action(&action) {
+            // The queue holds the delivery now, so a panic would not drop it and fail the action.
+            let outcome = catch_unwind(AssertUnwindSafe(|| listener.on_action(&action)));
+            let outcome = outcome.unwrap_or_else(|_| {
+                log::error!("a listener panicked");
+                Err("the app did not take the action".to_owned())
+            });
+            if let Err(reason) = outcome {
                 queue.report(&action.id, Err(reason));
             }
         }

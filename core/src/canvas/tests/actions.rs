@@ -151,3 +151,13 @@ fn a_status_that_the_app_reports_later_goes_once_and_only_to_the_page_that_acted
     let statuses = rig.view.scripts_with("openclaw:a2ui-action-status");
     assert!(matches!(&statuses[..], [only] if only.contains(r#""error":"</script>\"""#)));
 }
+
+#[test]
+fn an_action_fails_if_the_listener_that_would_report_on_it_later_panics() {
+    let rig = Rig::with(CanvasConfig { manual_action_status: true, ..CanvasConfig::default() });
+    let origin = origin_of(&rig.open(PAGE));
+    rig.view.post(&origin, true, named("panic"));
+    rig.view.post(&origin, true, named("fail"));
+    rig.view.runs_script_with(r#"{"id":"fail","ok":false,"#);
+    assert_eq!(rig.view.scripts_with(r#"{"id":"panic","ok":false,"#).len(), 1);
+}
