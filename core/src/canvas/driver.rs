@@ -229,17 +229,14 @@ impl Driver {
             locked.is_flushing &= !must_flush || next.is_some();
             let has_ended = must_flush && next.is_none() && locked.machine.is_shut_down();
             drop(locked);
-            drop(released);
+            contain_panic(|| drop(released));
             // Only the flushing thread knows when the last event has been posted. If `shut_down`
             // closed the queue, events that still wait in `outputs` would be refused.
             if has_ended {
                 self.events.close();
             }
             let Some((output, view)) = next else { return };
-            // The web view is the app's code, and a panic in it must not stop later outputs.
-            if catch_unwind(AssertUnwindSafe(|| self.carry_out(output, view))).is_err() {
-                log::error!("the web view panicked");
-            }
+            contain_panic(|| self.carry_out(output, view));
             locked = lock(&self.locked);
         }
     }
@@ -411,6 +408,14 @@ impl Driver {
                 driver.handle(Input::Tick);
             }
         }
+    }
+}
+
+/// Runs `work`, which may call or drop the app's web view. A panic that unwound through `flush`
+/// would leave `is_flushing` set, and no later output would be carried out.
+fn contain_panic(work: impl FnOnce()) {
+    if catch_unwind(AssertUnwindSafe(work)).is_err() {
+        log::error!("the web view panicked");
     }
 }
 

@@ -127,6 +127,25 @@ fn a_new_view_comes_back_to_where_the_user_was() {
 }
 
 #[test]
+fn commands_still_end_after_a_detached_view_has_panicked_as_it_was_dropped() {
+    struct PanicsOnDrop;
+
+    impl WebView for PanicsOnDrop {
+        fn perform(&self, _: Effect) {}
+    }
+
+    impl Drop for PanicsOnDrop {
+        fn drop(&mut self) {
+            panic!("the app has a bug");
+        }
+    }
+    let rig = Rig::new();
+    rig.canvas.attach(Arc::new(PanicsOnDrop)).detach();
+    let refusal = rig.wait(rig.canvas.hide(None)).unwrap_err();
+    assert_eq!(refusal.code(), ErrorCode::BackgroundUnavailable);
+}
+
+#[test]
 fn a_push_outlives_the_death_of_the_web_process() {
     let rig = Rig::new();
     let push = rig.canvas.push(&text_surface("survives"), None);
