@@ -24,7 +24,7 @@ use crate::capability::Scope;
 use crate::events::{CanvasState, Delivery, Event, Events, Sink};
 use crate::lock;
 use crate::server::{Host, Showing};
-use crate::surfaces::{Summary, Surfaces};
+use crate::surfaces::Surfaces;
 
 pub(super) type CommandResult = Result<Reply, CanvasError>;
 
@@ -145,7 +145,7 @@ impl Driver {
         self.update(|locked| {
             locked.callers.insert(id, Caller { result, engine_work: None });
             // A snapshot must wait for all that the app has pushed before it.
-            self.feed(locked, self.surfaces_input());
+            self.feed(locked, Input::Revision(self.surfaces.summary().revision));
             ((), Some(Input::Submit { id, command, timeout }))
         });
         (id, receiver)
@@ -373,11 +373,6 @@ impl Driver {
         }
     }
 
-    fn surfaces_input(&self) -> Input {
-        let Summary { revision, has_open_modal } = self.surfaces.summary();
-        Input::Surfaces { revision, modal_open: has_open_modal }
-    }
-
     fn spawn<F: Future<Output = ()> + Send + 'static>(&self, task: impl FnOnce(Arc<Self>) -> F) {
         self.this.upgrade().map(|driver| self.host.runtime().spawn(task(driver)));
     }
@@ -404,7 +399,9 @@ impl Driver {
                 }
                 let Some(driver) = driver.0.upgrade() else { return };
                 modal_open = driver.surfaces.summary().has_open_modal;
-                driver.handle(driver.surfaces_input());
+                // Nothing else may send this input, because the wait above assumes that the
+                // machine's value is `modal_open`.
+                driver.handle(Input::ModalOpen(modal_open));
                 driver.handle(Input::Tick);
             }
         }

@@ -80,11 +80,10 @@ pub(super) enum Input {
         result: Result<Reply, CanvasError>,
         revision: u64,
     },
-    /// The surfaces have reached this revision, and do or do not have a modal open.
-    Surfaces {
-        revision: u64,
-        modal_open: bool,
-    },
+    /// The surfaces have reached this revision.
+    Revision(u64),
+    /// Whether the surfaces now have a modal open.
+    ModalOpen(bool),
     /// The A2UI page has painted this revision.
     Painted(u64),
     /// The port that serves the canvas now has this origin. `None` if there is no port.
@@ -229,9 +228,8 @@ impl Machine {
             Input::DialogAsked => self.dialogs.asked(self.now),
             Input::Resolved { request, result } => self.resolved(request, result),
             Input::EngineDone { id, result, revision } => self.engine_done(id, result, revision),
-            Input::Surfaces { revision, modal_open } => {
-                (self.revision, self.modal_open) = (revision, modal_open)
-            }
+            Input::Revision(revision) => self.revision = self.revision.max(revision),
+            Input::ModalOpen(open) => self.modal_open = open,
             Input::Painted(revision) => {
                 self.painted_revision = self.painted_revision.max(Some(revision))
             }

@@ -2,7 +2,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::*;
+use crate::a2ui::view::Selection;
 use crate::lock;
+use crate::testing::TestScreen;
 
 fn named(name: &str) -> Value {
     json!({"id": name, "name": name})
@@ -37,6 +39,30 @@ fn back_closes_a_modal_first() {
     rig.view.performs(&Effect::ModalOpen { open: true });
     assert!(rig.canvas.close_modal());
     rig.view.performs(&Effect::ModalOpen { open: false });
+}
+
+#[test]
+fn the_view_is_not_left_believing_in_a_modal_that_was_open_only_during_a_command() {
+    let rig = Rig::new();
+    let _page = rig.show(&button_in_modal(), "Open");
+    let mut screen = TestScreen::showing(rig.host.surfaces(), Selection::All);
+    // Hold up the host's thread, so that it sees the modal neither open nor close.
+    let barrier = Arc::new(std::sync::Barrier::new(2));
+    let held = barrier.clone();
+    rig.host.runtime().spawn(async move { [held.wait(), held.wait()] });
+    barrier.wait();
+    screen.tap("Open").unwrap();
+    let present = rig.canvas.present(None, None, None);
+    screen.close_modal().unwrap();
+    barrier.wait();
+    rig.wait(present).unwrap();
+    let told = || {
+        rig.view.collect(|effect| match effect {
+            Effect::ModalOpen { open } => Some(*open),
+            _ => None,
+        })
+    };
+    eventually("the modal to close", || (told().last() != Some(&true)).then_some(()));
 }
 
 #[test]
