@@ -1,13 +1,14 @@
 //! What the canvases of one host must know of one another.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
 /// Canvases are named by ids that are unique in the process.
 #[derive(Default)]
 pub(crate) struct Presence {
-    /// The canvases in the foreground. The host's ports are open while there is one.
-    pub foreground: Mutex<HashSet<u64>>,
+    /// Whether each running canvas is in the foreground. The host closes its ports when all of
+    /// them are in the background.
+    pub foreground: Mutex<HashMap<u64, bool>>,
     pub cookies: Mutex<SharedCookies>,
 }
 

@@ -156,20 +156,18 @@ impl Driver {
         // This lock is held throughout, so that the host and the machine see calls in one order.
         let mut canvases = lock(&self.host.presence().foreground);
         if self.read(|locked| locked.machine.is_shut_down())
-            || canvases.contains(&self.id) == foreground
+            || canvases.get(&self.id) == Some(&foreground)
         {
             return;
         }
-        _ = if foreground { canvases.insert(self.id) } else { canvases.remove(&self.id) };
+        canvases.insert(self.id, foreground);
         let resumed = if foreground { self.host.resume() } else { Ok(()) };
         let mut locked = lock(&self.locked);
         let origin = locked.port.as_ref().map(|port| port.origin());
         self.feed(&mut locked, Input::PortAt(origin));
         self.feed(&mut locked, Input::SetForeground(foreground));
         drop(locked);
-        if canvases.is_empty() {
-            self.host.suspend();
-        }
+        self.suspend_if_all_in_background(&canvases);
         self.foreground.send_replace(foreground);
         drop(canvases);
         if let Err(error) = resumed {
@@ -180,16 +178,27 @@ impl Driver {
 
     pub fn shut_down(&self) {
         let mut canvases = lock(&self.host.presence().foreground);
-        canvases.remove(&self.id);
+        let was_foreground = canvases.remove(&self.id) == Some(true);
         let mut locked = lock(&self.locked);
         self.feed(&mut locked, Input::Shutdown);
         let owned = (locked.view.take(), locked.agent.take());
         locked.release(owned);
-        drop((locked, canvases));
+        drop(locked);
+        if was_foreground {
+            self.suspend_if_all_in_background(&canvases);
+        }
+        drop(canvases);
         self.flush();
         // If another thread is flushing, it may not have published the last state yet.
         let state_sender = lock(&self.state_sender).take();
         state_sender.inspect(|sender| publish(sender, CanvasState::Detached));
+    }
+
+    /// A host with no canvas is left running, because no canvas would come back to resume it.
+    fn suspend_if_all_in_background(&self, canvases: &HashMap<u64, bool>) {
+        if !canvases.is_empty() && canvases.values().all(|is_foreground| !is_foreground) {
+            self.host.suspend();
+        }
     }
 
     fn feed(&self, locked: &mut Locked, input: Input) {

@@ -3,7 +3,9 @@ use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use super::*;
+use crate::capability::Scope;
 use crate::lock;
+use crate::server::ShowOptions;
 
 const CRASH: ViewEvent = ViewEvent::ProcessGone { crashed: true };
 
@@ -107,6 +109,24 @@ fn ports_stay_open_while_any_canvas_is_in_the_foreground() {
     assert!(is_served(&second_url));
     second.set_foreground(false);
     assert!(!is_served(&second_url));
+}
+
+#[test]
+fn ports_close_when_a_shutdown_leaves_only_canvases_in_the_background() {
+    let rig = Rig::new();
+    let url = rig.open(PAGE);
+    let second = Canvas::open(&rig.host, rig.host.surfaces(), CanvasConfig::default());
+    rig.canvas.set_foreground(false);
+    assert!(is_served(&url));
+    second.shutdown();
+    assert!(!is_served(&url));
+    rig.canvas.set_foreground(true);
+    assert!(is_served(&url));
+
+    // With no canvas left, nothing would open the app's own ports again.
+    let own = rig.host.show(Scope::A2ui, ShowOptions::default()).unwrap();
+    rig.canvas.shutdown();
+    assert!(is_served(&own.url()));
 }
 
 #[test]
