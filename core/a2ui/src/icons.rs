@@ -101,7 +101,7 @@ static UNOFFICIAL: &[(&str, Icon)] = &[
     ("wbSunny", lucide::LuSun),
 ];
 
-/// These have an outlined twin, so they are solid.
+/// Icons that are drawn filled, to tell them from the outlines `favoriteOff` and `starOff`.
 const FILLED: [&str; 3] = ["favorite", "star", "starHalf"];
 
 pub(crate) fn official_names(version: Version) -> impl Iterator<Item = &'static str> {

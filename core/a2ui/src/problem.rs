@@ -1,4 +1,5 @@
-//! Faults as they are found, before they are given a line and column.
+//! Errors and warnings about an agent's message, located by JSON pointer. They get a line and a
+//! column later, when they become diagnostics.
 
 use compact_str::ToCompactString;
 
@@ -7,7 +8,7 @@ use crate::pointer::push_segment;
 use crate::report::Mode;
 use crate::value::Str;
 
-/// How much of the agent's text a message quotes.
+/// The most characters of the agent's text that an error message quotes.
 const SHOWN: usize = 120;
 
 /// The codes that A2UI's error replies use.
@@ -77,7 +78,8 @@ impl Problem {
     }
 }
 
-/// A place in a message. It lives on the stack, and becomes a pointer only for a problem.
+/// A position in a message, as a linked list on the stack. It is turned into a JSON pointer only
+/// when a problem is reported, so that valid input pays for no strings.
 #[derive(Clone, Copy)]
 pub(crate) enum At<'a> {
     Root,
@@ -94,7 +96,8 @@ impl<'a> At<'a> {
         Self::Index(self, index)
     }
 
-    /// It ends before a very long key, which every problem below it would hold a copy of.
+    /// The JSON pointer to this position. It stops before any key of over `limits::ID_BYTES`,
+    /// because every problem below that key would otherwise hold a copy of it.
     pub(crate) fn pointer(&self) -> Str {
         let mut pointer = Str::default();
         self.write(&mut pointer);
@@ -112,7 +115,8 @@ impl<'a> At<'a> {
     }
 }
 
-/// The problems of one message, judged by the mode. Only the first few of each weight are kept.
+/// The problems of one message, sorted into errors and warnings according to the mode. Each list
+/// keeps at most `limits::DIAGNOSTICS`.
 #[derive(Debug, Default)]
 pub(crate) struct Problems {
     pub mode: Mode,
@@ -148,7 +152,8 @@ pub(crate) fn nearest<'a>(
     valid: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let given = quotable(given).to_lowercase();
-    // Comparing takes the product of the two lengths, and an agent chooses its own ids.
+    // Skip long names. A comparison costs the product of the two lengths, and the names can be ids
+    // that the agent chose.
     let scored = valid.into_iter().filter(|name| name.len() <= SHOWN).map(|name| {
         let name_lower = name.to_lowercase();
         let edits = strsim::normalized_damerau_levenshtein(&given, &name_lower);

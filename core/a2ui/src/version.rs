@@ -12,7 +12,8 @@ pub(crate) enum Version {
 }
 
 impl Version {
-    /// Reads every spelling seen in public. v0.10 was the draft name of 1.0.
+    /// Parses a version in any spelling that published messages use, such as `v0_9` or `1.0.0`.
+    /// v0.10 was the draft name of 1.0.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         match text.trim().trim_start_matches(['v', 'V']).replace('_', ".").as_str() {
             "0.8" | "0.8.0" => Some(Self::V08),
@@ -32,12 +33,13 @@ impl Version {
         }
     }
 
-    /// v0.9.1 changed nothing that a catalog can see.
+    /// The version whose catalogs this one uses. v0.9.1 shares those of v0.9.
     pub(crate) fn family(self) -> Self {
         if self == Self::V091 { Self::V09 } else { self }
     }
 
-    /// A message from the renderer to the agent.
+    /// Wraps `body` under `key` as the JSON of a message to the agent. v0.8 has no `version`
+    /// member.
     pub(crate) fn envelope(self, key: &str, body: Value) -> String {
         let mut message = Map::default();
         if self != Self::V08 {

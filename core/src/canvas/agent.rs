@@ -41,7 +41,8 @@ mod for_node {
                 .update(|locked| (locked.agent.take_if(|set| Arc::ptr_eq(set, agent)), None));
         }
 
-        /// Moves a page on screen to the token in the scoped URL that the agent would give now.
+        /// Moves a gateway's page that is on screen to the new token in `url`, the gateway's
+        /// current scoped canvas URL.
         pub(crate) fn follow_gateway(&self, url: &str) {
             if let Ok(url) = parse_gateway_url(url) {
                 self.driver().handle(Input::GatewayUrl(url));

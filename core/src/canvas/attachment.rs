@@ -56,8 +56,8 @@ impl Attachment {
         })
     }
 
-    /// Whether to accept the `certificate` (DER) of `host` whatever the system makes of it: the
-    /// page is the gateway's, on that host, and the app has pinned that certificate.
+    /// Whether to accept the `certificate` (DER) of `host` even if the system distrusts it. That is
+    /// so only if the page is the gateway's, on that host, and the app has pinned the certificate.
     pub fn trusts_certificate(&self, host: &str, certificate: &[u8]) -> bool {
         let agent = self.if_attached(|_, locked| {
             let page = locked.machine.page().filter(|page| page.is_on_gateway_host(host));
@@ -66,7 +66,7 @@ impl Attachment {
         agent.is_some_and(|agent| agent.pins(certificate))
     }
 
-    /// Ends the tie. The canvas keeps its target for the next view.
+    /// Detaches the web view. The canvas keeps its target, and loads it into the next view.
     pub fn detach(&self) {
         self.if_attached(|_, locked| {
             let view = locked.view.take();

@@ -26,7 +26,8 @@ pub const COMMANDS: [&str; 8] = [
     "canvas.a2ui.reset",
 ];
 
-/// The largest frame that a gateway carries.
+/// The limit on a command's parameters, which is the size of the largest frame that a gateway
+/// carries.
 const MAX_PARAMS_BYTES: usize = 25 << 20;
 const MAX_SCRIPT_BYTES: usize = 4 << 20;
 
@@ -78,7 +79,8 @@ impl Command {
         {
             return Err(CanvasError::invalid("placement needs sizes from 0 to 100000 points"));
         }
-        // Models fill in every parameter of a tool, with zero for "any".
+        // Treat a size of zero as absent. Models tend to fill in every parameter of a tool, and
+        // write zero for "any".
         let [width, height] = [width, height].map(|size| size.filter(|size| *size > 0.0));
         let placement =
             Some(Placement { x, y, width, height }).filter(|p| *p != Placement::default());

@@ -48,7 +48,8 @@ pub(super) struct Driver {
 #[derive(Clone, Copy, PartialEq)]
 struct ShutDown;
 
-/// The machine, and the things in the outside world that its ids stand for.
+/// The state under the driver's lock: the machine, and the web view, port and callers that it knows
+/// only by id.
 pub(super) struct Locked {
     pub machine: Machine,
     /// The attached web view, with the id of its attachment.
@@ -62,7 +63,8 @@ pub(super) struct Locked {
     outputs: VecDeque<(Output, Option<Arc<dyn WebView>>)>,
     /// Whether some thread is carrying out `outputs`. Only one does, so that their order holds.
     is_flushing: bool,
-    /// What has been let go of under the lock. Dropping it may close a port or call into the app.
+    /// Values for `flush` to drop once the lock is released. Dropping one may close a port or call
+    /// into the app, which could deadlock under the lock.
     released: Vec<Box<dyn Send>>,
 }
 
@@ -151,7 +153,8 @@ impl Driver {
         (id, receiver)
     }
 
-    /// The host's ports are open while any of its canvases is in the foreground.
+    /// Moves this canvas to the foreground or the background. The host's ports are resumed when any
+    /// canvas comes to the foreground, and suspended once all are in the background.
     pub fn set_foreground(&self, foreground: bool) {
         // This lock is held throughout, so that the host and the machine see calls in one order.
         let mut canvases = lock(&self.host.presence().foreground);
@@ -212,7 +215,8 @@ impl Driver {
             cookies.close(self.id);
         }
         while let Some(mut output) = machine.poll_output() {
-            // Only here is it known what the host's other canvases show.
+            // The machine knows only its own canvas, so the driver decides whether the cookie jar
+            // that all canvases share can be emptied.
             if let Output::Effect(Effect::Load { load, clear_shared_cookies, .. }) = &mut output
                 && let Some((_, origin)) = local_page.clone().filter(|(local, _)| local == load)
             {
@@ -224,7 +228,8 @@ impl Driver {
             if machine.is_shut_down() { Err(ShutDown) } else { Ok(machine.next_deadline()) };
         self.deadline.send_if_modified(|old| std::mem::replace(old, deadline) != deadline);
         if let Some(port) = locked.port.take_if(|_| machine.port().is_none()) {
-            // A task that is resolving may hold the port too, and must find it closed.
+            // Close the port explicitly. A task that is resolving may hold it too, so dropping this
+            // reference might leave it open.
             locked.release(CloseOnDrop(port));
         }
     }
@@ -290,7 +295,8 @@ impl Driver {
                 }
                 self.events.post(Event::Action { action, delivery });
             }
-            // This can come from inside `set_foreground`, whose locks are still held.
+            // Handle this in a task. `set_foreground` can cause it while holding the presence lock,
+            // and running the machine's outputs under that lock could deadlock.
             Event::Moved => self.spawn(|driver| async move {
                 driver.update(|locked| {
                     ((), Some(Input::PortAt(locked.port.as_ref().map(|port| port.origin()))))
@@ -339,7 +345,8 @@ impl Driver {
     /// Makes `port` the canvas's, and returns the one that it replaces.
     fn keep_port(&self, locked: &mut Locked, port: Arc<Showing>) -> Option<Arc<Showing>> {
         if locked.port.as_ref().is_none_or(|kept| !Arc::ptr_eq(kept, &port)) {
-            // The task ends with the port.
+            // Pass each revision that the port's page paints on to the machine. The task ends when
+            // the port is dropped.
             let (driver, mut revisions) = (self.this.clone(), port.painted_revisions());
             self.host.runtime().spawn(async move {
                 while revisions.changed().await.is_ok() {

@@ -30,7 +30,8 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(Clone)]
 pub struct Canvas(Arc<Owner>);
 
-/// Tasks hold the driver too, and must not keep a dropped canvas running.
+/// Shuts the canvas down when the last `Canvas` is dropped. The driver's own `Drop` would come too
+/// late, because running tasks hold the driver too.
 struct Owner(Arc<Driver>);
 
 impl Drop for Owner {

@@ -14,7 +14,7 @@ use crate::events::Sink;
 use crate::server::{Host, ShowOptions, Showing};
 use crate::surfaces::Surfaces;
 
-/// What a canvas has at the moment at which it asks.
+/// A copy of what resolving needs from the canvas, so that it can await without the driver's lock.
 pub(super) struct Resolver<'a> {
     pub host: &'a Host,
     pub surfaces: &'a Arc<Surfaces>,
@@ -92,7 +92,8 @@ impl Resolver<'_> {
         Target::on_gateway(url).filter(|_| on_gateway).unwrap_or(target)
     }
 
-    /// If `path` asks for a stored document as a whole, what to load and its preferred height.
+    /// If `path` names a stored document's folder or entry page, returns the URL to load for it and
+    /// its preferred height.
     fn document_entry(&self, path: &str) -> Option<(String, Option<f64>)> {
         let scope = Scope::of_path(path)?;
         let Scope::Document(id) = &scope else { return None };

@@ -7,7 +7,7 @@ const DEFAULT_MAX_BYTES: u32 = 3_500_000;
 /// As base64 this fits in a gateway's frame of 25 MiB.
 const LARGEST_MAX_BYTES: u32 = 16 << 20;
 const DEFAULT_QUALITY: f64 = 0.82;
-/// Text is still easy to read at this quality, so it is given up before any width is.
+/// The JPEG quality to fall back to before the width is reduced. Text is still easy to read at it.
 const THRIFTY_QUALITY: f64 = 0.6;
 const SMALLEST_WIDTH: u32 = 32;
 const MAX_CAPTURES: usize = 6;
@@ -67,7 +67,8 @@ impl Capture {
         }
     }
 
-    /// The snapshot, if `image` fits. Otherwise the next attempt, if there is any point in one.
+    /// Returns the snapshot if `image` fits in `max_bytes`. Otherwise the error holds the settings
+    /// for a smaller attempt, or `None` if the attempts are used up or it cannot get narrower.
     pub fn judge(self, image: Vec<u8>, width: u32) -> Result<Snapshot, Option<Self>> {
         let room = f64::from(self.max_bytes) / image.len() as f64;
         let next = Self { attempt: self.attempt + 1, ..self };

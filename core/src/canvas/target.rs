@@ -7,7 +7,7 @@ use url::{Position, Url};
 use super::CanvasError;
 use crate::capability::{CANVAS_PATH, Scope, ScopedUrl};
 
-/// Chromium's own limit.
+/// The longest URL that Chromium loads.
 const MAX_URL_BYTES: usize = 2 << 20;
 const RESERVED: &str = "/__openclaw__/";
 const ACCEPTED: &str = "use an http(s) or data URL, or a path such as /__openclaw__/canvas/a.html";
@@ -18,7 +18,8 @@ pub(super) enum Target {
     A2ui,
     /// An unscoped path under `/__openclaw__/canvas/`, with its query and fragment.
     Hosted(String),
-    /// Such a path that is known to be the gateway's, whatever this device has under that name.
+    /// Like `Hosted`, but always loaded from the gateway, even if this device has a file at that
+    /// path.
     OnGateway(String),
     Web(Url),
 }

@@ -56,7 +56,8 @@ async fn page(site: &Site, request: &Admitted<'_>) -> Response {
         ("nonce", &nonce),
         ("styles", STYLES),
         ("page", &id.to_string()),
-        // In JSON a `<` can only be inside a string, where this keeps it from ending the element.
+        // Escape `<`, so that a `</script>` in the agent's text cannot end the element that holds
+        // the frame. JSON has `<` only inside strings, where this escape is valid.
         ("frame", &frame.replace('<', "\\u003c")),
         ("script", SCRIPT),
         ("token", &token),
@@ -80,7 +81,8 @@ fn policy(site: &Site, request: &Admitted, nonce: &str) -> String {
     )
 }
 
-/// Replaces each `{{name}}` of the template in one pass, so that no value is taken for a slot.
+/// Replaces each `{{name}}` of the template. It makes one pass, so that a `{{name}}` inside an
+/// inserted value, such as the agent's text, is not replaced too.
 fn fill(values: &[(&str, &str)]) -> String {
     let pieces = TEMPLATE.split("{{").flat_map(|part| match part.split_once("}}") {
         Some((slot, rest)) => {

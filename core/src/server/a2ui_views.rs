@@ -1,5 +1,5 @@
-//! The views of one site's A2UI pages. The engine can be busy for a long time, so every call into
-//! it from here is made off the server's thread.
+//! The engine's views for one site's A2UI pages. A push can hold the engine's lock for a long time,
+//! so calls from here run on a worker thread, or are deferred until the lock is free.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -18,7 +18,8 @@ pub(super) struct A2uiViews {
     surfaces: Arc<Surfaces>,
     runtime: Handle,
     sink: Sink,
-    /// Locked only while the engine is.
+    /// Lock this only while holding the engine's lock, so that the two are always taken in one
+    /// order.
     sessions: Arc<Mutex<Sessions>>,
     /// The latest revision that any of these pages has painted.
     painted: watch::Sender<Option<u64>>,
@@ -26,7 +27,8 @@ pub(super) struct A2uiViews {
 
 struct Sessions {
     pages: Pages,
-    /// The socket that speaks for each page. An older one may not have noticed yet that it is dead.
+    /// The id of each page's current socket. After a reconnect the old socket may still be open,
+    /// and its messages must be ignored.
     sockets: HashMap<PageId, u64>,
 }
 
@@ -52,13 +54,14 @@ impl A2uiViews {
         self.run(move |state, _| state.engine.catalog_module(index).map(str::to_owned)).await?
     }
 
-    /// Makes a new socket the one that speaks for `page`, which has applied `applied_frame`.
+    /// Makes a new socket the current one of `page`, in place of any other. `applied_frame` is the
+    /// last frame that the page has applied.
     pub async fn connect(self: Arc<Self>, page: PageId, applied_frame: u64) -> Option<PageLink> {
         static SOCKETS: AtomicU64 = AtomicU64::new(0);
         let (socket, sink) = (SOCKETS.fetch_add(1, Ordering::Relaxed), self.sink.clone());
         let link = PageLink { changes: self.surfaces.changes(), views: self.clone(), page, socket };
-        // The link travels with the work, so that it disconnects afterwards even if this future
-        // is dropped meanwhile.
+        // Move the link into the closure. If this future is dropped while the closure runs, the
+        // link is then dropped after the connect, and so still disconnects the page.
         let link = self.run(move |state, sessions| {
             sessions.sockets.insert(page, socket);
             sessions.pages.connect(&mut state.engine, page, applied_frame);
@@ -98,7 +101,7 @@ impl Drop for A2uiViews {
     }
 }
 
-/// One socket's hold on its page's view. Dropping it disconnects the page.
+/// Connects one socket to its page's view in the engine. Dropping it disconnects the page.
 pub(super) struct PageLink {
     views: Arc<A2uiViews>,
     changes: watch::Receiver<Summary>,

@@ -25,17 +25,20 @@ pub struct Body {
 pub(super) struct Tail {
     file: File,
     range: Range<u64>,
-    /// Unlike the change time, this stays as it is when another file is renamed over this one.
+    /// The file's modification time when it was opened, to detect writes. The change time (ctime)
+    /// would not do: it also moves when another file is renamed over this one, which is harmless.
     modified: Option<SystemTime>,
 }
 
 impl Tail {
-    /// All from `start` on of a file that is as `metadata` says.
+    /// The part of `file` from `start` to its end. `metadata` gives the length and the time to
+    /// expect.
     pub fn new(file: File, metadata: &Metadata, start: u64) -> Self {
         Self { file, range: start..metadata.len(), modified: metadata.modified().ok() }
     }
 
-    /// It fails once the file has been written to, so that no client takes a mix for one version.
+    /// Reads the next chunk. It fails if the file has been written to, so that a client never gets
+    /// parts of two versions as one file.
     fn next_chunk(&mut self) -> io::Result<Bytes> {
         let Self { file, range, modified } = self;
         let chunk = read_at(file, range.start, (range.end - range.start).min(CHUNK_BYTES))?;
@@ -76,8 +79,8 @@ impl Body {
     }
 }
 
-/// Reads exactly `length` bytes. Like nginx, it does so in place: a local read is over sooner than
-/// a hop to another thread.
+/// Reads exactly `length` bytes. It blocks the calling thread, as nginx does, because a local read
+/// is quicker than handing the work to another thread.
 pub(super) fn read_at(file: &File, offset: u64, length: u64) -> io::Result<Bytes> {
     let mut bytes = Vec::with_capacity(length as usize);
     while (bytes.len() as u64) < length {

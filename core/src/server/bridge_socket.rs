@@ -15,7 +15,8 @@ use crate::bridge::{BRIDGE_SCRIPT, MAX_ACTION_BYTES, read_action};
 use crate::capability::Scope;
 use crate::events::Event;
 
-/// An action of the greatest size, with every character escaped to travel as a string.
+/// The limit on one socket message. It leaves room for the largest action, even if JSON escapes
+/// every character of it.
 pub(super) const MAX_MESSAGE: usize = 8 * MAX_ACTION_BYTES;
 const MAX_KEY_BYTES: usize = 64;
 
@@ -23,7 +24,8 @@ pub(super) fn script() -> Response {
     response::script(BRIDGE_SCRIPT)
 }
 
-/// What `bridge.js` sends. Any other message is taken as a bare body, which is never repeated.
+/// What `bridge.js` sends: an action's `body`, and a `key` by which a resend is recognised. Any
+/// other message is read as an action's body, with no check for resends.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Envelope {
@@ -45,7 +47,8 @@ impl Session {
         let files = site.watch(scope);
         let current = site.version_of(scope).await;
         files.iter().for_each(|files| files.check_folder());
-        // A page says what it loaded, so that it misses no change made while it had no socket.
+        // The parameter `v` is the version of the files that the page loaded. Starting from it
+        // catches a change that was made while the page had no socket.
         let loaded = request.url.parameter("v").and_then(|hex| u64::from_str_radix(&hex, 16).ok());
         Self { site: site.clone(), scope: scope.clone(), files, shown: loaded.or(current) }
     }

@@ -58,7 +58,8 @@ pub(super) fn serve(
 
 impl Connection {
     async fn run(&self, stream: TcpStream) {
-        // Small frames must not wait for an acknowledgement. Failure only costs speed.
+        // Turn off Nagle's algorithm, which would delay small frames. If that fails, they are only
+        // slower.
         let _ = stream.set_nodelay(true);
         let http = http1::Builder::new()
             .max_buf_size(MAX_HEADER_BYTES)

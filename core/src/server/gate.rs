@@ -34,7 +34,8 @@ impl Admitted<'_> {
 
 /// What a request asks for. The token is known to open it.
 pub(super) enum Route {
-    /// Something in a scope; the rest of the URL's path starts at this offset.
+    /// A file or page of this scope. The number is the offset in the URL's path at which the part
+    /// below the scope starts.
     Content(Scope, usize),
     /// A path outside `/__openclaw__/` with the token in its query, where a page of this scope has
     /// moved itself with `history.pushState`.
@@ -44,7 +45,8 @@ pub(super) enum Route {
     BridgeSocket(Scope),
     /// The socket of the A2UI page with this id.
     ViewSocket(String),
-    /// A root-relative URL, whose token came in Referer. It belongs under this path.
+    /// A root-relative URL such as `/app.js`, whose token came in `Referer`. It is redirected to
+    /// this scoped path.
     Rescoped(String),
     Nothing,
 }
@@ -103,7 +105,8 @@ pub(super) fn admit<'a>(
         Some(page) => (rescope(&url, page, &token, &granted), None),
         None => route(&url, &granted),
     };
-    // A port serves only its own thing, or another page could come here and read its storage.
+    // Refuse a token for any scope that this port does not serve. Otherwise another document could
+    // load itself on this origin and read its storage.
     if !site.scope.covers(&granted) || needed.is_some_and(|needed| !granted.covers(&needed)) {
         return Err(Refusal::Token);
     }
@@ -118,7 +121,8 @@ pub(super) fn admit<'a>(
     if request.method != Method::GET && request.method != Method::HEAD {
         return Err(Refusal::Method);
     }
-    // One would outlive the token, and answer for whatever is shown on this port next.
+    // Refuse to serve a service worker. It would outlive the token, and intercept the requests of
+    // whatever is shown on this port next.
     if headers.contains_key("service-worker") {
         return Err(Refusal::ServiceWorker);
     }
@@ -135,14 +139,15 @@ fn authority(request: &Parts) -> Option<&str> {
     }
 }
 
-/// Whether a page of `granted` may have moved itself to `url`.
+/// Whether `url` could be one that a page of the scope `granted` set with `history.pushState`.
 fn is_pushed(url: &ScopedUrl, granted: &Scope) -> bool {
     !url.scoped
         && !url.path.starts_with(RESERVED_PREFIX)
         && matches!(granted, Scope::Root | Scope::Document(_))
 }
 
-/// The route for a URL, and the scope that it needs if not just any.
+/// The route for a URL, and the scope that the token must cover. `None` means that any valid token
+/// will do.
 fn route(url: &ScopedUrl, granted: &Scope) -> (Route, Option<Scope>) {
     if let Some((scope, rest)) = Scope::split(&url.path) {
         return (Route::Content(scope.clone(), url.path.len() - rest.len()), Some(scope));
@@ -163,7 +168,7 @@ fn route(url: &ScopedUrl, granted: &Scope) -> (Route, Option<Scope>) {
     }
 }
 
-/// Where a URL without a token belongs, given the page that asked for it.
+/// The redirect for a URL that has no token. It leads into the scope of `page`, the referrer.
 fn rescope(url: &ScopedUrl, page: &ScopedUrl, token: &Token, granted: &Scope) -> Route {
     let base = match Scope::split(&page.path) {
         _ if url.path.starts_with(RESERVED_PREFIX) => String::new(),
@@ -180,7 +185,8 @@ fn own_referrer(headers: &HeaderMap, authority: &str) -> Option<ScopedUrl> {
     path.starts_with('/').then(|| ScopedUrl::parse(path)).filter(|url| !url.malformed)
 }
 
-/// A name that the app did not list may be an outsider's, rebound to this machine. An address cannot.
+/// Whether the request's `Host` names this server. Host names that the app did not list are
+/// refused, to stop DNS rebinding. An IP address cannot be rebound.
 fn is_own_authority(site: &Site, address: Option<SocketAddr>, authority: &str) -> bool {
     let bound = address.filter(|address| !address.ip().is_unspecified());
     if bound.is_some() && authority.parse().ok() == bound {

@@ -246,7 +246,7 @@ impl Host {
         &self.0.services
     }
 
-    /// What a showing of `scope` loads first.
+    /// The path or URL that a showing of `scope` loads first.
     fn entry(&self, scope: &Scope, options: &SiteOptions) -> Result<String, Error> {
         let Scope::Document(id) = scope else { return Ok(scope.base_path()) };
         match self.documents()?.get(id) {
@@ -284,7 +284,8 @@ impl Inner {
         self.services.events.close();
         self.services.surfaces.events().close();
         drop(running.stop);
-        // The runtime waits for its own threads, so none of them may wait for it.
+        // Do not join from one of the runtime's own threads. The runtime waits for those as it
+        // shuts down, so the two would wait for each other.
         let on_own_thread = Handle::try_current()
             .is_ok_and(|own| own.id() == self.services.runtime.id())
             || thread::current().id() == running.thread.thread().id();

@@ -55,7 +55,7 @@ impl Port {
         Ok(Self { address, listener, open, accepting: accepting.abort_handle() })
     }
 
-    /// Does to the listener what iOS does to that of a suspended app.
+    /// Breaks the listening socket, as iOS does when it suspends an app.
     #[cfg(test)]
     pub fn sabotage(&self) {
         shutdown(lock(&self.listener).as_ref().unwrap(), Shutdown::Both).unwrap();

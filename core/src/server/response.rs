@@ -14,8 +14,8 @@ pub(super) fn ok(content_type: &'static str, body: impl Into<Bytes>) -> Response
     response
 }
 
-/// A response that is no page. In a frame it still gets a window on the origin, through which a
-/// page could get round its own policy if this one had none.
+/// A response that is not meant as a page, with a CSP that forbids everything. Without one, a page
+/// could load it in a same-origin frame and use that frame to get round its own CSP.
 fn inert(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Response {
     let mut response = ok(content_type, body);
     *response.status_mut() = status;

@@ -1,4 +1,4 @@
-//! From a request to its response, whatever carried it.
+//! Turns a request into its response, for the host's own ports and for a mount alike.
 
 use std::net::SocketAddr;
 use std::sync::Arc;

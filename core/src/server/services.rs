@@ -20,7 +20,8 @@ pub(super) struct Services {
     pub surfaces: Arc<Surfaces>,
     /// Connections that have not shown a token yet, on any port.
     pub unauthenticated: Tasks,
-    /// The most unauthenticated connections in all, and the most with a token for each site.
+    /// The limit on connections. It applies once to the host's unauthenticated connections, and
+    /// separately to each site's authenticated ones.
     pub max_connections: usize,
     pub events: Events,
     pub folders: Folders,

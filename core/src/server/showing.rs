@@ -23,7 +23,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// Where and how to show something.
 #[derive(Clone)]
 pub struct ShowOptions {
-    /// The address to listen on, `127.0.0.1` by default. The gate stands on any other too.
+    /// The address to listen on, `127.0.0.1` by default. Requests need a token on every address.
     pub address: IpAddr,
     /// The port to listen on. The default, 0, picks a free one.
     pub port: u16,
@@ -66,7 +66,7 @@ struct State {
     token: Token,
     /// Absent while suspended, and once closed.
     port: Option<Port>,
-    /// Keeps the port while suspended.
+    /// Keeps the port bound while suspended, so that no other process can take it.
     reservation: Option<Reservation>,
     /// Whether another process may have had the port, and with it the token from an open page.
     is_exposed: bool,
@@ -106,7 +106,8 @@ impl Endpoint {
                 endpoint.recover();
             }
         })?;
-        // A root on a port that was asked for by number keeps its storage, as on any dev server.
+        // Decide whether the next page must wipe the origin's storage, which something else may
+        // have left. A canvas root on a fixed port keeps its storage, as on any development server.
         let is_new_origin = match self.site.scope {
             Scope::Document(_) => address.port() == 0 || !state.has_listened,
             Scope::Root => address.port() == 0,
@@ -140,7 +141,8 @@ impl Endpoint {
         self.site.tasks.stop_all();
     }
 
-    /// After an error it goes on trying, until it is suspended or closed.
+    /// Listens again, on a new port if the old one was lost. After an error it retries in the
+    /// background, until the endpoint is suspended or closed.
     pub fn resume(self: &Arc<Self>) -> Result<(), Error> {
         let has_moved = self.reopen(&mut lock(&self.state))?;
         if has_moved {
@@ -149,7 +151,7 @@ impl Endpoint {
         Ok(())
     }
 
-    /// Returns whether the URL has changed.
+    /// Opens the port again if it is closed, and returns whether the URL has changed.
     fn reopen(self: &Arc<Self>, state: &mut State) -> Result<bool, Error> {
         if state.closed || state.port.is_some() {
             return Ok(false);
@@ -253,7 +255,8 @@ impl Showing {
         Scope::of_path(path).filter(|scope| self.scope().covers(scope)).ok_or_else(outside)?;
         let state = lock(&self.endpoint.state);
         let origin = state.origin();
-        // Dot segments are resolved first, or they could climb over the token.
+        // Resolve `..` segments before the token is put in front, or they could remove it from the
+        // path.
         let url = Url::parse(&format!("{origin}{path}")).map_err(|_| outside())?;
         Ok(format!(
             "{origin}{SCOPED_PREFIX}{}{}",
@@ -267,7 +270,7 @@ impl Showing {
         self.endpoint.close();
     }
 
-    /// What the user does in its pages, and word that it has moved.
+    /// The queue of its pages' actions and links, and of [`Event::Moved`].
     pub fn events(&self) -> &Events {
         &self.endpoint.site.events
     }

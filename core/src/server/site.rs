@@ -29,7 +29,7 @@ pub struct SiteOptions {
     pub listener: Option<Arc<dyn Listener>>,
     /// The surfaces behind the A2UI page, if not the host's own.
     pub surfaces: Option<Arc<Surfaces>>,
-    /// Which of them the page shows.
+    /// Which of the surfaces the A2UI page shows.
     pub selection: Selection,
     /// Whether agent HTML may act through its socket. A shell turns this off, because only its
     /// native channel can tell the main frame from the others.
@@ -55,7 +55,7 @@ impl Default for SiteOptions {
 
 pub(super) struct Site {
     pub services: Arc<Services>,
-    /// All that this origin serves. With [`Scope::Host`], everything shares the one origin.
+    /// The scope that this origin serves. With [`Scope::Host`], all scopes share the one origin.
     pub scope: Scope,
     pub options: SiteOptions,
     /// What the app reads, unless a canvas has given the site a sink of its own.

@@ -21,7 +21,8 @@ use crate::capability::{Token, Tokens};
 /// The most bytes in one message from the A2UI page, which can carry a whole push.
 pub(super) const MAX_VIEW_MESSAGE: usize = 16 * 1024 * 1024;
 
-/// Dropping it tells the other end why, if that can be done without waiting.
+/// A WebSocket that is usable while its token is valid. Dropping it sends a close frame with the
+/// reason, if that can be done without waiting.
 pub(super) struct Socket {
     stream: WebSocketStream<TokioIo<Upgraded>>,
     tokens: Arc<Tokens>,
@@ -39,7 +40,8 @@ impl Socket {
                 Ok(message) if message.is_binary() => {
                     break close_frame(CloseCode::UNSUPPORTED_DATA, "only text");
                 }
-                // The answer is written before more is read, or pongs could pile up without end.
+                // Flush the pong before reading on. Otherwise a client that pings and never reads
+                // would make pongs pile up without limit.
                 Ok(_) => self.stream.flush().await.ok()?,
                 Err(Error::PayloadTooLong { max_len, .. }) => {
                     break close_frame(
@@ -47,7 +49,7 @@ impl Socket {
                         &format!("max length: {max_len}"),
                     );
                 }
-                // The library has queued the close that fits.
+                // `tokio_websockets` has already queued a close frame for this error.
                 Err(_) => return None,
             }
         };
@@ -69,7 +71,8 @@ impl Drop for Socket {
         if !self.has_live_token() {
             self.close_frame = close_frame(CloseCode::POLICY_VIOLATION, "the token is dead");
         }
-        // This is refused if a close is queued already, which then goes out in its place.
+        // If a close frame is already queued, this send fails and the flush sends that frame
+        // instead.
         let _ = self.stream.start_send_unpin(self.close_frame.clone());
         let _ = unconstrained(self.stream.flush()).now_or_never();
     }
@@ -119,7 +122,8 @@ pub(super) fn accept<F: Future<Output = ()> + Send>(
     with_upgrade(response)
 }
 
-/// RFC 6455, 4.2.1. hyper offers an upgrade only under HTTP/1.1.
+/// Whether the request is a WebSocket handshake (RFC 6455, 4.2.1). The HTTP version needs no check,
+/// because hyper offers an upgrade only under HTTP/1.1.
 fn asks_for_socket(request: &Admitted) -> bool {
     let lists = |name, member: &[u8]| {
         gate::list(request.headers, name).any(|listed| listed.eq_ignore_ascii_case(member))

@@ -26,7 +26,7 @@ pub(super) struct Tasks(Arc<Mutex<BTreeMap<u64, Task>>>);
 
 struct Task {
     handle: AbortHandle,
-    /// The token that let it in.
+    /// The token that the connection has shown, so that it can be stopped once that has expired.
     token: Option<Token>,
 }
 
@@ -52,7 +52,8 @@ impl Drop for Membership {
 }
 
 impl Tasks {
-    /// Runs `task` in this set. Its `membership` names every set that it may come to be in.
+    /// Runs `task` in this set. `membership` must list every set that the task may be moved to, so
+    /// that it leaves that set when it ends.
     pub fn spawn(
         &self,
         membership: Membership,
@@ -75,7 +76,7 @@ impl Tasks {
         lock(&self.0).len()
     }
 
-    /// Returns whether there was one to stop.
+    /// Stops the oldest task, and returns whether there was one.
     pub fn stop_oldest(&self) -> bool {
         let oldest = lock(&self.0).pop_first();
         oldest.inspect(|(_, task)| task.handle.abort()).is_some()
@@ -85,7 +86,7 @@ impl Tasks {
         while self.stop_oldest() {}
     }
 
-    /// Stops those whose token has died.
+    /// Stops the tasks whose token has expired or been revoked.
     pub fn stop_expired(&self, tokens: &Tokens) {
         let is_dead = |token: &Token| tokens.scope_of(token).is_none();
         let expired: Vec<_> = lock(&self.0)
@@ -94,7 +95,7 @@ impl Tasks {
         expired.iter().for_each(|(_, task)| task.handle.abort());
     }
 
-    /// Moves a task that has shown `token`.
+    /// Moves the task `id` into the set `other`, and records the `token` that it has shown.
     pub fn move_to(&self, other: &Self, id: u64, token: &Token) {
         let task = lock(&self.0).remove(&id);
         lock(&other.0).extend(task.map(|task| (id, Task { token: Some(token.clone()), ..task })));

@@ -23,7 +23,8 @@ pub(super) fn catalog(version: Version) -> &'static Catalog {
 fn build(version: Version, path: &str) -> Catalog {
     let components = widgets::CATALOG.iter().flat_map(|entry| {
         let mut fields: Vec<_> = fields_in(entry, version).collect();
-        // Models mix the versions up, and another version's name still has one meaning.
+        // Also accept the property names of the other versions, marked as foreign so that they get
+        // a warning. Models mix versions up, and no name means two different things.
         for other in [V1, V09, V08].into_iter().filter(|other| *other != version) {
             for field in fields_in(entry, other) {
                 if fields.iter().all(|held| held.name != field.name) {
@@ -58,7 +59,8 @@ fn theme(version: Version) -> Shape {
     Shape::open_object([color, icon, Field::optional("agentDisplayName", Shape::text())])
 }
 
-/// Adds what every component takes, where the component has no property of that name.
+/// Adds the properties that every component takes, such as `id` and `weight`. A component's own
+/// property of the same name takes precedence.
 pub(super) fn add_common_fields(fields: &mut Vec<Field>, version: Version, checkable: bool) {
     let mut common = vec![
         Field::optional("id", Shape::Opaque),

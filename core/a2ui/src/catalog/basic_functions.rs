@@ -76,7 +76,8 @@ pub(super) fn all(version: Version) -> HashMap<Str, FunctionType> {
     .collect()
 }
 
-/// `@index`, which belongs to no catalog.
+/// The signature of `@index`, which gives a row's index. It belongs to no catalog, and can be
+/// called with any.
 pub(crate) fn index_function() -> &'static FunctionType {
     static INDEX: LazyLock<FunctionType> =
         LazyLock::new(|| function(Builtin::Index, "number", vec![optional(number("offset"))]));

@@ -21,7 +21,7 @@ pub(crate) use shape::{Bounds, Field, Format, Object, Shape, Standing, TextRule}
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Implementation {
     BuiltIn(&'static CatalogEntry),
-    /// The module of the app's catalog with this index.
+    /// The page draws it with the JavaScript module of the app's catalog that has this index.
     Custom(usize),
     Unknown,
 }
@@ -54,7 +54,7 @@ impl ComponentType {
 
 #[derive(Clone, Debug)]
 pub(crate) struct FunctionType {
-    /// `None` for the app's own.
+    /// The engine's implementation, or `None` for a function from one of the app's catalogs.
     pub builtin: Option<Builtin>,
     pub args: Object,
     pub returns: Str,
@@ -67,7 +67,7 @@ pub(crate) struct FunctionType {
 pub(crate) struct Catalog {
     pub id: Str,
     pub version: Version,
-    /// The app's module that implements it, if there is one.
+    /// The index of the app's JavaScript module that implements this catalog, if there is one.
     pub module: Option<usize>,
     pub components: HashMap<Str, Arc<ComponentType>>,
     pub functions: HashMap<Str, FunctionType>,

@@ -9,7 +9,8 @@ use crate::value::{Map, Value};
 use crate::version::Version;
 
 impl<'a> Checker<'a> {
-    /// The catalog that an id inside a message names.
+    /// Finds the catalog that a message's `catalogId` names, and reports an id that is unknown,
+    /// misspelled or of another version.
     pub(crate) fn named_catalog(&mut self, id: &str, at: &At) -> Option<&'a Catalog> {
         let found = self.catalogs.find(Some(id), self.version);
         let exact = found.is_some_and(|catalog| {
@@ -36,7 +37,8 @@ impl<'a> Checker<'a> {
         found.or(self.schemas_only.then_some(self.catalog))
     }
 
-    /// `expected` is the literal that the call stands in for.
+    /// Checks and compiles a function call. `expected` is the type that the property needs, against
+    /// which a stated `returnType` is checked.
     pub(super) fn call(&mut self, map: &Map, expected: Option<&Shape>, at: &At) -> Option<Expr> {
         if self.call_depth == limits::CALL_DEPTH {
             let reason = format!("calls may nest at most {} deep", limits::CALL_DEPTH);
@@ -162,7 +164,8 @@ impl<'a> Checker<'a> {
         Some(Expr::Call(Box::new(Call { function: called, args })))
     }
 
-    /// From 1.0 on, a function that the renderer lacks is the agent's.
+    /// Compiles a call to a function that no catalog has. In 1.0 the agent is asked for its value.
+    /// In earlier versions, and for a reserved `@` name, evaluating it fails.
     fn unknown_call(
         &mut self,
         catalog: &Catalog,

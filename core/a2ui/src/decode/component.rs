@@ -1,4 +1,4 @@
-//! One entry of a `components` list.
+//! Checks and compiles the entries of a message's `components` list.
 
 use std::sync::Arc;
 
@@ -11,8 +11,9 @@ use crate::value::{Map, Value};
 use crate::version::Version;
 
 impl<'a> Checker<'a> {
-    /// Where to look for a name that the surface's catalog lacks. Before 1.0 a surface has one
-    /// catalog, so agents name the basic one and use the app's components anyway.
+    /// The app's catalogs, which lenient mode searches for a name that the surface's catalog lacks.
+    /// Before 1.0 a surface has only one catalog, so agents name the basic one and use the app's
+    /// components anyway.
     pub(super) fn other_catalogs(&self) -> impl Iterator<Item = &'a Catalog> + use<'a> {
         let lenient = self.problems.mode == Mode::Lenient;
         self.catalogs.registered().filter(move |_| lenient)
@@ -38,7 +39,8 @@ impl<'a> Checker<'a> {
         if !(self.notes.draft_directive && self.notes.ambiguous_directive) || self.bare_directives {
             return components;
         }
-        // The message has proved to be in the draft dialect, so it is read again as that.
+        // The message writes `path` or `call` without `@`, as the drafts of 1.0 did. The first pass
+        // took some such objects for plain data, so decode again with them as bindings and calls.
         for component in components.into_iter().filter_map(Arc::into_inner) {
             items[component.index as usize] = component.source;
         }
@@ -48,7 +50,8 @@ impl<'a> Checker<'a> {
         self.each_component(items, origin, at)
     }
 
-    /// Each component takes its item as its source.
+    /// Compiles each item, and moves its JSON into the component's `source` to avoid a copy. A
+    /// compiled item is left null.
     pub(crate) fn each_component(
         &mut self,
         items: &mut [Value],
@@ -168,7 +171,8 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// `{"Text":{…}}`, beside which any other type is null.
+/// Whether `wrapper` has the v0.8 form `{"Text":{…}}`. Null members are ignored, because writers
+/// that follow a schema put null under each type that they do not use.
 fn wraps_one_object(wrapper: &Map) -> bool {
     let mut given = wrapper.iter().filter(|(_, body)| !body.is_null());
     matches!((given.next(), given.next()), (Some((_, Value::Map(_))), None))

@@ -84,7 +84,8 @@ impl Checker<'_> {
             .iter()
             .filter(|(key, _)| key != "key" && Some(key.as_str()) != typed.map(|(key, _)| key))
         {
-            // With no value at all, the unknown key is probably the value: dropping it loses data.
+            // An unknown key is an error if the entry has no typed value. The key then probably
+            // holds the value, and ignoring it would lose data.
             let severity = if typed.is_some() { Severity::Warning } else { Severity::Error };
             if map.given(key).is_none() && OFFICIAL_KEYS.contains(&key.as_str()) {
                 self.unused_member(&at.key(key));
@@ -130,11 +131,13 @@ impl Checker<'_> {
             }
             _ => return value.clone(),
         };
-        // A "1,200" that is no number is still worth showing.
+        // If the value is not of its stated type, such as "1,200" in `valueNumber`, keep it as it
+        // was written, so that the user can still read it.
         self.check(&scalar, value, &at).as_ref().and_then(Expr::literal).unwrap_or(value).clone()
     }
 
-    /// An item is a typed entry, with or without its key, or else plain JSON.
+    /// Decodes one item of a `valueList`, which is either a typed entry (its `key` is optional) or
+    /// plain JSON.
     fn list_item(&mut self, item: &Value, depth: usize, at: &At) -> Value {
         let is_entry = |map: &&Map| {
             let keyed = usize::from(map.get("key").is_some());

@@ -1,4 +1,5 @@
-//! Values that are literals, bindings or calls, in each version's spelling.
+//! Decodes dynamic values: literals, bindings and calls, in each version's spelling. A "directive"
+//! is an object that stands for one of these, such as `{"@path": …}`, and is not plain data.
 
 use super::Checker;
 use crate::catalog::Shape;
@@ -19,7 +20,8 @@ fn has_text(map: &Map, key: &str) -> bool {
     matches!(map.get(key), Some(Value::Text(_)))
 }
 
-/// `{"path": …}`, `{"call": …}` or `{"literalString": …}`, with no key that an object of data has.
+/// Whether `map` is a directive without `@`: `{"path": …}`, `{"call": …}` or
+/// `{"literalString": …}`. Any unrelated key makes it plain data instead.
 fn is_bare_directive(map: &Map) -> bool {
     let mut keys = map.iter().map(|(key, _)| key.as_str());
     if has_text(map, "call") {
@@ -184,12 +186,12 @@ impl Checker<'_> {
         }
     }
 
-    /// A member that is null, and so loses nothing by being left out.
+    /// Warns of a needless null member. It is not an error, because ignoring it loses no data.
     pub(super) fn unused_member(&mut self, at: &At) {
         self.report(Severity::Warning, at, || "leave this out instead of writing null".into());
     }
 
-    /// Any JSON, in which bindings and calls are still resolved.
+    /// Compiles a value of any type. Bindings and calls are recognised at any depth inside it.
     pub(super) fn any(&mut self, value: &Value, at: &At) -> Option<Expr> {
         match value {
             Value::List(list) => {
@@ -219,7 +221,8 @@ impl Checker<'_> {
         }
     }
 
-    /// An object whose keys are the agent's own. In 1.0 one `@` is reserved, and `@@` escapes it.
+    /// Compiles an object whose keys the agent chooses, such as an action's context. In 1.0 a key
+    /// that starts with `@` is reserved, so `@@name` stands for the key `@name`.
     pub(super) fn data_members(&mut self, map: &Map, shape: &Shape, at: &At) -> Members {
         let mut members = Members::with_capacity(map.len());
         for (key, value) in map.iter() {

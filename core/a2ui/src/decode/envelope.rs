@@ -1,4 +1,4 @@
-//! Which message an object is, and in which version.
+//! Reads a message's outer object, to find its kind (such as `createSurface`) and its version.
 
 use crate::problem::{At, Problem, Problems, Severity, code, nearest, quotable};
 use crate::value::{Map, Value};
@@ -12,12 +12,13 @@ pub(super) struct Envelope {
     pub key: &'static str,
     pub body: Map,
     pub version: Version,
-    /// Whether the version is spelled as its schema has it.
+    /// Whether `version` is written exactly as the schema requires, which for v0.8 means absent.
     pub exact: bool,
 }
 
 impl Envelope {
-    /// `surface_version` gives the version of a surface that exists.
+    /// Splits `message` into its kind, body and version. A message that states no version can
+    /// inherit that of its surface, which `surface_version` looks up by id.
     pub(super) fn open(
         message: Value,
         surface_version: impl Fn(&str) -> Option<Version>,
@@ -99,7 +100,7 @@ fn not_a2ui(map: &Map) -> Problem {
         .suggesting(nearest(key, MESSAGE_KEYS.map(|(key, ..)| key)))
 }
 
-/// The version of a `createSurface` that states none.
+/// Guesses the version of a message that states none and has no surface to inherit it from.
 fn implied_version(body: &Map) -> Version {
     let catalog = body.get("catalogId").and_then(Value::as_str).unwrap_or_default();
     let inline = body.given("components").or(body.given("dataModel")).is_some();

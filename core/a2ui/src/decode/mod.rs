@@ -1,4 +1,4 @@
-//! From a message of any version to one operation on the model.
+//! Validates an A2UI message of any version, and turns it into one operation on the model.
 
 mod call;
 mod checker;
@@ -23,7 +23,7 @@ use crate::version::Version;
 pub(crate) use checker::{Checker, is_color};
 use envelope::Envelope;
 
-/// Where v0.8 content goes when it names no surface and there is not exactly one.
+/// The surface for a v0.8 message that names none, unless exactly one surface exists.
 const DEFAULT_SURFACE: &str = "main";
 
 pub(crate) enum Operation {
@@ -32,10 +32,10 @@ pub(crate) enum Operation {
         components: Vec<Arc<Component>>,
         data: Option<Value>,
     },
-    /// v0.8 names the root, before or after the content.
+    /// v0.8's `beginRendering`, which names the root. It may come before or after the components.
     Begin(Header),
     Components(Vec<Arc<Component>>),
-    /// No value deletes.
+    /// Sets the data at `path`, or deletes it if `value` is `None`.
     Write {
         path: Path,
         value: Option<Value>,
@@ -53,7 +53,7 @@ pub(crate) enum Operation {
     },
 }
 
-/// What is known of a message. It has an operation only if it has no error.
+/// A decoded message. `operation` is `None` if decoding found any error.
 #[derive(Default)]
 pub(crate) struct Message {
     pub key: &'static str,
@@ -67,7 +67,8 @@ pub(crate) struct Decoder<'a> {
     pub catalogs: &'a Catalogs,
     pub model: &'a Model,
     pub mode: Mode,
-    /// Judge each message as its schema does, alone.
+    /// Whether to check only what the official schemas check, as strict validation does. Unknown
+    /// catalogs are then no error, and a renderer's replies are checked too.
     pub schemas_only: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The body of each kind of message.
+//! Checks the body of each kind of message, and turns it into an `Operation`.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,8 @@ use crate::problem::{At, Severity, quotable};
 use crate::value::{Map, Value};
 use crate::version::{MESSAGE_KEYS, Version};
 
-/// The members that the body of `key` may have. Most are opaque, and are read below.
+/// The members that the body of the message `key` may have. The checker skips the value of a
+/// `Shape::Opaque` member, which `Checker::operation` then reads itself.
 fn body_shape(key: &str, version: Version) -> &'static Object {
     static SHAPES: LazyLock<[[Object; 2]; MESSAGE_KEYS.len()]> = LazyLock::new(|| {
         MESSAGE_KEYS.map(|(key, ..)| [false, true].map(|is_v1| build_shape(key, is_v1)))
@@ -150,7 +151,8 @@ impl Checker<'_> {
         Some(Operation::Write { path, value: value.filter(|value| !(deletes && value.is_null())) })
     }
 
-    /// Only the form is checked here. A call that cannot be made gets an answer that says why.
+    /// Checks only the form of a `callRendererFunction`. An unknown or forbidden function is found
+    /// later, in `rpc.rs`, so that the agent gets an error response to its call.
     fn renderer_call(&mut self, key: &str, body: &mut Map, at: &At) -> Option<Operation> {
         let id = self.text_member(body, "functionCallId", key, at)?;
         let call = self.needed(body, "callFunction", key, at)?;

@@ -1,4 +1,4 @@
-//! The common types that are more than data: children, actions and checks.
+//! Decodes the properties that have a structure of their own: child lists, actions and checks.
 
 use super::Checker;
 use crate::catalog::Shape;
@@ -8,7 +8,8 @@ use crate::value::{Map, Str, Value};
 use crate::version::Version;
 
 impl Checker<'_> {
-    /// Warns, with the right form, when a value has the form of the other side of v0.9.
+    /// Warns if a v0.8 message uses the `new` form of v0.9 and later, or a later message uses the
+    /// `old` form of v0.8. The warning shows the form to use.
     fn check_form(&mut self, is_old_form: bool, old: &str, new: &str, at: &At) {
         let version = self.version;
         if is_old_form != (version == Version::V08) {
@@ -19,7 +20,8 @@ impl Checker<'_> {
         }
     }
 
-    /// A member that the object cannot do without.
+    /// Reads the required string member `key`, and reports an error if it is missing or not a
+    /// string. `owner` names the object in that error.
     pub(super) fn text_member(
         &mut self,
         map: &Map,
@@ -163,7 +165,7 @@ impl Checker<'_> {
         ))
     }
 
-    /// Compiles to a map with `condition` and perhaps `message`.
+    /// Compiles one entry of `checks` to a map with `condition` and, if given, `message`.
     pub(super) fn check_rule(&mut self, map: &Map, at: &At) -> Option<Expr> {
         let is_v1 = self.version == Version::V1;
         let condition = match map.get("condition") {
@@ -183,7 +185,8 @@ impl Checker<'_> {
                 self.dynamic(&Shape::Bool, condition, &at_condition)?
             }
             None => {
-                // The prose of the specification writes the call and its message in one object.
+                // Accept a call with `message` beside it and no `condition`. The schema forbids
+                // that form, but the specification's text uses it.
                 let call: Map = map.iter().filter(|(key, _)| key != "message").cloned().collect();
                 let severity =
                     if self.is_directive(&call) { Severity::Warning } else { Severity::Error };

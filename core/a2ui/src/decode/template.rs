@@ -1,5 +1,5 @@
-//! The `${…}` syntax of `formatString`. Each part comes out as the JSON that says the same,
-//! so that one validator checks both.
+//! Parses the `${…}` syntax of `formatString`. Each part becomes the equivalent JSON literal,
+//! binding or call, so that the checker validates templates with the same code as JSON.
 
 use crate::limits;
 use crate::problem::quotable;
@@ -36,7 +36,7 @@ struct Parser<'a> {
     rest: &'a str,
 }
 
-/// What was expected instead.
+/// A parser's result. The error names what was expected, for use in "expected …, found …".
 type Parsed<T> = Result<T, &'static str>;
 
 impl<'a> Parser<'a> {
@@ -45,7 +45,7 @@ impl<'a> Parser<'a> {
         self.rest.strip_prefix(token).inspect(|rest| self.rest = rest).is_some()
     }
 
-    /// After a `${`.
+    /// Parses an expression and its closing `}`. The caller has consumed the `${`.
     fn interpolation(&mut self, depth: usize) -> Parsed<Value> {
         let value = self.expression(depth)?;
         self.eat("}").then_some(value).ok_or("`}`")

@@ -60,7 +60,7 @@ enum Goal {
     Snapshot(SnapshotOptions),
 }
 
-/// What came of looking at a command.
+/// The result of trying to advance a command.
 enum Progress {
     /// It must go on waiting, in this step.
     Wait(Step),
@@ -173,7 +173,8 @@ impl Machine {
         );
     }
 
-    /// Loads what a command has asked for. If it cannot be had, nothing changes.
+    /// Loads the target that a command has had resolved. If resolving failed, the command fails and
+    /// the current page stays.
     pub(super) fn resolved_for_command(
         &mut self,
         answered: u64,
@@ -240,7 +241,8 @@ impl Machine {
         }
     }
 
-    /// Gives the command that `is_meant` the answer that it was waiting for.
+    /// Finds the command for which `is_meant` is true, and advances or ends it with `answer`. It
+    /// does nothing if that command has already ended.
     fn resume(
         &mut self,
         is_meant: impl Fn(&Running) -> bool,
@@ -381,7 +383,8 @@ impl Machine {
             }
             Goal::Eval(source) => Progress::Next(Step::Evaluating(Evaluation::start(self, source))),
             Goal::Snapshot(options) if page.is_pdf => self.capture(Capture::new(options)),
-            // The page came with the surfaces of its load in it. Later changes must be painted first.
+            // The page's HTML held the surfaces as they were when it loaded. If they have changed
+            // since, wait until the change is painted, or the picture would be out of date.
             Goal::Snapshot(_)
                 if revision.is_none()
                     && matches!(page.source, Source::A2ui { revision } if revision < self.revision) =>

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 const MAX_IN_A_ROW: u32 = 10;
-/// A dialog that is asked for this long after the last one has closed starts a new row.
+/// After this long with no dialog asked for or closed, the count of consecutive dialogs restarts.
 const PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]

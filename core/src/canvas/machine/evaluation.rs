@@ -29,7 +29,8 @@ enum Stage {
         request: u64,
         source: String,
     },
-    /// It did not parse, and the page has been asked why. This is what the engine said.
+    /// The script did not parse, and the page has been asked for the syntax error. `engine_error`
+    /// is the web view's own message, which is used if the page cannot give one.
     Explaining {
         request: u64,
         engine_error: Option<String>,

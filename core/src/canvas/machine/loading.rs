@@ -92,13 +92,14 @@ impl Machine {
         }
     }
 
-    /// `None` if the view has no page.
+    /// Decides on a navigation. It returns `None` if the view has no page.
     fn judge_navigation(&self, url: &Url, main_frame: bool, user_tapped: bool) -> Option<Verdict> {
         let (page, view) = (self.page()?, self.view.as_ref()?);
         Some(page.judge(url, main_frame, user_tapped, view.committed.as_ref().unwrap_or(&page.url)))
     }
 
-    /// Whether engines would take `url` as a move within the document, and report no load.
+    /// Whether `url` differs from the current document only in its fragment. A web view then just
+    /// scrolls and reports no load, so a command must not wait for one.
     fn is_in_page_jump(&self, url: &Url) -> bool {
         let committed = self.view.as_ref().and_then(|view| view.committed.as_ref());
         url.fragment().is_some()
@@ -164,7 +165,8 @@ impl Machine {
 
     pub(super) fn page_finished(&mut self, load: u64) {
         let failed = self.failure.is_some();
-        // Android also reports a finish for the load that this one cut short.
+        // Ignore a finish that comes before this load has started. Android sends one for the
+        // previous load, which this one cut short.
         let started = self.page_of(load).filter(|page| page.progress != Progress::Requested);
         let Some(page) = started else { return };
         page.progress = Progress::Finished;

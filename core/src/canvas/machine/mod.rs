@@ -61,13 +61,15 @@ pub(super) enum Input {
     Attach,
     Detach,
     View(ViewEvent),
-    /// The page wants to go to `url`. The shell has been given [`Machine::allows_navigation`].
+    /// The page wants to go to `url`. The shell has already been answered with
+    /// [`Machine::allows_navigation`]; this input only records the attempt and reports it.
     Navigation {
         url: Url,
         main_frame: bool,
         user_tapped: bool,
     },
-    /// The page wants to open a dialog. The shell has been given [`Machine::allows_dialog`].
+    /// The page wants to open a dialog. The shell has already been answered with
+    /// [`Machine::allows_dialog`]; this input only counts the attempt.
     DialogAsked,
     /// The answer to [`Output::Resolve`].
     Resolved {
@@ -133,7 +135,8 @@ struct View {
     page: Option<Page>,
     /// The main frame's document, as last reported.
     committed: Option<Url>,
-    /// The site of the latest load, which stays when the page is forgotten.
+    /// The host and port of the latest load, to work out `new_site` for the next. It is kept when
+    /// the page is forgotten, because the view still has that site's cookies.
     site: Option<(Option<String>, Option<u16>)>,
     height: Option<f64>,
     /// The script or capture that a command waits for, and its answer once that has come.
@@ -158,8 +161,8 @@ pub(super) struct Machine {
     failure: Option<CanvasError>,
     /// The request that is resolving the target for a view that has no page, and that target.
     restoring: Option<(u64, Target)>,
-    /// The request whose port serves the target. The port outlives views, and so does the page's
-    /// storage.
+    /// The id of the [`Output::Resolve`] whose port serves the target. The port stays open when the
+    /// view is replaced, so that the page keeps its origin and with it its storage.
     port: Option<u64>,
     view: Option<View>,
     /// The times at which the target's web process has crashed.
@@ -268,7 +271,7 @@ impl Machine {
         self.is_shut_down
     }
 
-    /// Whether commands can run. The messages are OpenClaw's.
+    /// Returns an error if commands cannot run now. The errors use OpenClaw's own wording.
     pub fn check_available(&self) -> Result<(), CanvasError> {
         let (code, reason) = match self.state() {
             _ if self.is_shut_down => return Err(CanvasError::shut_down()),

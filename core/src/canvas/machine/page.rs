@@ -37,7 +37,8 @@ pub(in crate::canvas) struct Page {
     pub source: Source,
     pub is_pdf: bool,
     pub(super) progress: Progress,
-    /// Whether the load has succeeded, so that later failures are of the page's own navigations.
+    /// Whether the load has succeeded. A failure after that comes from the page's own navigation,
+    /// and does not fail commands.
     pub has_loaded: bool,
 }
 
@@ -78,7 +79,8 @@ impl Page {
             && self.url.host_str().map(bare) == Some(bare(host))
     }
 
-    /// Whether `url` is part of what the host loaded. Nothing on the web is.
+    /// Whether `url` belongs to the content that this page was loaded from: the same local origin,
+    /// or a path under the gateway's scoped URL. It is always false for a page from the web.
     pub fn contains(&self, url: &Url) -> bool {
         match &self.source {
             Source::A2ui { .. } | Source::Local => url.origin() == self.url.origin(),
@@ -95,7 +97,8 @@ impl Page {
     pub fn trusts(&self, origin: &str, committed: Option<&Url>) -> bool {
         let Some(origin) = Url::parse(origin).ok().map(|url| url.origin()).filter(|o| o.is_tuple())
         else {
-            // Gateways sandbox their widgets, so only the document's URL can vouch for those.
+            // The origin is opaque. A gateway's sandboxed pages have such an origin, so trust the
+            // message only if the committed document is under the gateway's scoped URL.
             let sandboxed = matches!(self.source, Source::Gateway { .. });
             return sandboxed && committed.is_some_and(|url| self.contains(url));
         };
@@ -121,7 +124,8 @@ impl Page {
             "http" | "https" if self.contains(url) => Verdict::Allow,
             "http" | "https" if on_web && (!tapped || same_site(url, committed)) => Verdict::Allow,
             "http" | "https" | "mailto" | "tel" | "sms" | "geo" => leave,
-            // OpenClaw's deep links speak to the agent, as actions do.
+            // An `openclaw:` link sends a message to the agent, so only a page that may send
+            // actions may open one.
             "openclaw" if main_frame && self.contains(committed) => leave,
             _ => Verdict::Refuse,
         }

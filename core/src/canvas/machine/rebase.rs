@@ -18,7 +18,8 @@ impl Machine {
         let Some(page) = &mut view.page else { return };
         let is_usable = page.usable_at().is_some_and(|at| at <= self.now);
         let Source::Gateway { base, earlier } = &mut page.source else { return };
-        // Another gateway's token is not for this page to see.
+        // Do nothing if the token is unchanged, or if the URL is another gateway's, whose token
+        // this page must not learn.
         if base == current || base.join("..") != current.join("..") {
             return;
         }

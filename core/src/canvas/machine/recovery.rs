@@ -9,7 +9,8 @@ use super::{Machine, Resolved, View};
 use crate::canvas::error::{CanvasError, ErrorCode};
 use crate::canvas::target::Target;
 
-/// A page of this host or the gateway is loaded again after this many crashes in `CRASH_WINDOW`.
+/// How many crashes within `CRASH_WINDOW` are followed by a reload. A page from the web that itself
+/// crashed the process gets none.
 const CRASH_RETRIES: usize = 2;
 const CRASH_WINDOW: Duration = Duration::from_secs(60);
 
@@ -66,7 +67,9 @@ impl Machine {
         self.unload();
     }
 
-    /// The host's ports close in the background, which cuts off a page that is still loading.
+    /// Going to the background closes the host's ports, which cuts off a page that is still
+    /// loading. Such a page, or one that failed, is forgotten so that it loads again in the
+    /// foreground.
     pub(super) fn set_foreground(&mut self, foreground: bool) {
         self.is_foreground = foreground;
         let is_loading = self.page().is_some_and(|page| page.progress != Progress::Finished);

@@ -28,7 +28,7 @@ export default function envelope(id, outcome) {
     try {
       return JSON.stringify(data, toData) ?? "";
     } catch {
-      // A script often ends on a value with a cycle, such as a chart, and has done its work.
+      // Do not fail on a value with a cycle. A script often ends on one, such as a chart, after it has done its work.
       return Object.prototype.toString.call(data);
     }
   };
@@ -46,7 +46,7 @@ export default function envelope(id, outcome) {
   try {
     promised = typeof outcome.value?.then === "function";
   } catch {
-    // Another origin's window refuses even this question.
+    // Reading `then` can throw if the value is another origin's window.
     return answer("value", "[object Window]");
   }
   if (!promised) return answer("value", outcome.value);

@@ -26,8 +26,9 @@ export default function watchHeight(handlerName) {
     const scrolled = (document.scrollingElement ?? root).scrollHeight;
     const boxed = Math.ceil(root.getBoundingClientRect().height);
     const now = { view: innerHeight, content: scrolled > innerHeight ? scrolled : boxed };
-    // Content that is sized by the view, such as `100vh` plus a margin, would grow for ever.
-    // Content that is still arriving can look the same, but only by chance.
+    // Stop reporting once the content has grown in step with the view more than MAX_CHASES times in a row. Content that
+    // is sized by the view, such as `100vh` plus a margin, would otherwise grow for ever. Content that is still loading
+    // rarely matches that pattern.
     const growth = now.view - last.view;
     if (now.content !== last.content) {
       chases = growth > 0 && now.content - last.content >= growth - 1 ? chases + 1 : 0;

@@ -13,7 +13,7 @@ use url::Url;
 pub(super) const PAINTED: &str = "document.fonts.ready.then(() => new Promise((painted) => \
                                   requestAnimationFrame(() => requestAnimationFrame(painted))))";
 
-/// What the envelope reports.
+/// The outcome of an agent's script, as `envelope.js` reports it.
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Answer {
@@ -31,7 +31,8 @@ impl Answer {
     }
 }
 
-/// Wraps `source` so that the engine, and not the page's `eval`, runs it and gets an [`Answer`].
+/// Wraps `source` in a script whose value is an [`Answer`]. It does not use `eval`, which the
+/// page's CSP may forbid.
 pub(super) fn evaluate(id: u64, source: &str) -> String {
     let outline = statements::outline(source);
     let mut body = String::with_capacity(source.len());
@@ -61,7 +62,8 @@ pub(super) fn poll(id: u64) -> String {
     format!("({})({id})", function_in(include_str!("envelope.js")))
 }
 
-/// Answers with the syntax error in `source` itself, on a page whose CSP lets it be compiled.
+/// A script that reports the syntax error in `source`, without the wrapper that [`evaluate`] adds.
+/// It reports nothing if the page's CSP forbids compiling text.
 pub(super) fn explain_syntax(source: &str) -> String {
     format!(
         "try {{ (async () => {{}}).constructor({}); ''; }} catch (error) {{ \

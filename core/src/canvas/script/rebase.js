@@ -22,7 +22,8 @@ export default function rebase(dead, current) {
   try {
     history.replaceState(history.state, "", address);
   } catch {
-    // A sandbox may keep its address, and then a link to a fragment would lead out of the document.
+    // A sandboxed page may be unable to change its address. A `#fragment` link would then resolve against the new base
+    // URL and leave the document, so handle such links here.
     addEventListener("click", followFragment, { signal });
   }
   if (baseUrl && moved(document.baseURI)) {
@@ -30,13 +31,14 @@ export default function rebase(dead, current) {
     base.setAttribute("href", baseUrl);
   }
 
-  // Pictures that are still to come, or that failed while there was no token.
+  // Point images that have not loaded at the new token. They are still pending, or failed under the old one.
   for (const image of document.images) {
     const source = image.getAttribute("src");
     if (source && !image.naturalWidth) image.src = moved(source) ?? source;
   }
 
-  // A module, a style sheet, a video or the page's own code can hold on to a dead URL.
+  // A module, a style sheet, a video or the page's own code may still request a URL with a dead token. Only a reload
+  // mends that, so reload unless the user has entered something.
   const since = performance.now();
   const requests = new PerformanceObserver((entries) => {
     if (entries.getEntries().some(({ name, startTime }) => startTime > since && moved(name))) reloadUnlessFilledIn();
@@ -57,7 +59,10 @@ export default function rebase(dead, current) {
     location.hash = link.getAttribute("href") ?? "";
   }
 
-  /** @param {HTMLInputElement | HTMLSelectElement} control Compared with a copy that has been reset. */
+  /**
+   * Whether the user has changed `control`, judged against a copy that is reset to its default.
+   * @param {HTMLInputElement | HTMLSelectElement} control
+   */
   function isChanged(control) {
     const form = document.createElement("form");
     const untouched = /** @type {typeof control} */ (form.appendChild(control.cloneNode(true)));

@@ -96,11 +96,11 @@ impl<'a> Scan<'a> {
                 false
             }
             Kind::Close => self.close(token),
-            // Outside the head of a loop, it is a name like any other.
+            // `of` is a keyword only in the head of a `for` loop. Elsewhere it is an ordinary name.
             Kind::Word if token.text == "of" => self.brackets.last() != Some(&Bracket::Header),
             Kind::Word => !wants_operand(token.text),
             Kind::Literal => true,
-            // At the start of a line, these two belong to what follows.
+            // At the start of a line, `++` and `--` are prefixes of the next operand.
             Kind::Operator => {
                 self.after_operand && !token.starts_line && matches!(token.text, "++" | "--")
             }
@@ -186,7 +186,8 @@ impl<'a> Scan<'a> {
         let bracket = self.brackets.pop();
         self.open_functions -= usize::from(bracket == Some(Bracket::FunctionBody));
         if !self.among_statements() {
-            // Inside a function, a statement follows a brace far more often than a division does.
+            // Guess that a `/` after `}` starts a regular expression. Inside a function, a new
+            // statement follows a brace far more often than a division does.
             return bracket != Some(Bracket::Header) && token.text != "}";
         }
         if self.statement == Statement::Definition && token.text == "}" {
@@ -206,7 +207,8 @@ fn wants_operand(word: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword == word)
 }
 
-/// Whether `code` reads as the inside of an object, which a console also prefers to a block.
+/// Whether `code`, which follows a script's opening `{`, looks like an object's members. Such a
+/// script is read as an object literal and not as a block, as in a browser's console.
 fn starts_with_property(code: &str) -> bool {
     let mut lexer = Lexer::new(code);
     lexer.next(false).is_some_and(|first| {

@@ -26,12 +26,13 @@ impl Arguments<'_> {
         self.text(name)?.ok_or_else(|| format!("{name} required"))
     }
 
-    /// The first of the two that is given.
+    /// The text of the argument `first` or, if that is absent, of `second`.
     pub fn either_text(&self, first: &str, second: &str) -> Result<Option<&str>, String> {
         self.text(if self.has(first) { first } else { second })
     }
 
-    /// Untrimmed, so that the lines in an error are the caller's own.
+    /// An argument that holds JSON, as text. A string is not trimmed, so that the line numbers in
+    /// an error match what the model wrote.
     pub fn json_text(&self, name: &str) -> Option<String> {
         self.get(name).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
     }

@@ -178,7 +178,8 @@ fn snapshot_params(arguments: &Arguments<'_>) -> Result<Value, String> {
     Ok(params)
 }
 
-/// OpenClaw's own apps report a page that refused a push as a payload, which is an error here.
+/// Turns a command's payload into the tool's result. OpenClaw's own apps report a refused push as a
+/// payload with `"ok": false`, which becomes an error here so that the model notices.
 fn status(payload: Value) -> Result<Output, String> {
     let mut result = Map::from_iter([("ok".to_owned(), true.into())]);
     if let Value::Object(details) = payload {

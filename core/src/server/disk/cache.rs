@@ -12,12 +12,14 @@ use super::folders::Opened;
 use crate::lock;
 
 const MAX_BYTES: usize = 2 * 1024 * 1024;
-/// After this, a file is opened again, and the whole way to it checked again.
+/// How long an entry is used. After that the file is opened again, which checks each folder of its
+/// path for links again.
 const LIFETIME: Duration = Duration::from_secs(1);
-/// Within a file system's coarsest tick, a second write could leave a file's identity unchanged.
+/// Files that changed more recently than this are not cached. Some file systems have coarse
+/// timestamps, so a second write could leave the file's `Identity` unchanged.
 const MIN_AGE: Duration = Duration::from_secs(3);
 
-/// By unscoped URL path.
+/// The cached files, keyed by their URL path without the token.
 #[derive(Default)]
 pub(in crate::server) struct Cache(Mutex<Entries>);
 

@@ -1,4 +1,5 @@
-//! A file's first bytes, and all that is worked out from them.
+//! The first bytes of a file, and what is derived from them: its type, its ETag and where the
+//! bridge's script tag goes.
 
 use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -14,8 +15,8 @@ use super::folders::Opened;
 use super::html::Slot;
 use crate::server::body::read_at;
 
-/// Files up to this size are read whole. Of a longer one, only so much as tells its encoding and
-/// where its `<head>` is.
+/// Files up to this size are read whole. Of a longer file only `START_BYTES` are read here, which
+/// is enough to find its encoding and its `<head>`.
 const WHOLE_BYTES: u64 = 256 * 1024;
 const START_BYTES: u64 = 16 * 1024;
 
@@ -39,7 +40,8 @@ impl Content {
         let is_whole = metadata.len() <= WHOLE_BYTES;
         let start = read_at(file, 0, if is_whole { metadata.len() } else { START_BYTES })?;
         let mut digest = DefaultHasher::new();
-        // The bytes count too, since two quick writes can leave the same timestamp.
+        // Hash the bytes as well as the metadata, because two quick writes can leave the same
+        // timestamp.
         (&start, (!is_whole).then(|| identity(metadata))).hash(&mut digest);
         let digest = digest.finish();
         let media_type = media_type(path);
@@ -53,7 +55,8 @@ impl Content {
         self.start.len()
     }
 
-    /// A page names the version of its scope's files, so its tag changes with that.
+    /// The file's ETag. An HTML page is served with the live-reload `version` inside it, so its
+    /// ETag must change with that too.
     pub fn entity_tag(&self, version: Option<u64>) -> HeaderValue {
         let version = self.slot.as_ref().and(version).unwrap_or_default();
         header_value(format!("\"{:x}\"", self.digest ^ version))
@@ -82,7 +85,8 @@ fn is_utf8(start: &[u8], is_whole: bool, is_page: bool) -> bool {
     if start.is_ascii() {
         return if is_page { !names_other_charset(start) } else { !is_whole };
     }
-    // Text in another encoding is next to never valid UTF-8, so the bytes count before any label.
+    // Valid UTF-8 overrides any `<meta charset>`, because text in another encoding is almost never
+    // valid UTF-8. `start` may end in the middle of a character if it is not the whole file.
     str::from_utf8(start).err().is_none_or(|error| !is_whole && error.error_len().is_none())
 }
 

@@ -62,7 +62,8 @@ impl Folders {
     }
 
     /// The folder that the app configured for `scope`, and the names that lead from it to the
-    /// scope's own folder. Links are followed only in the first part.
+    /// scope's own folder. Symbolic links are followed in the configured folder's path, but not in
+    /// those names.
     fn base<'a>(&self, scope: &'a Scope) -> Option<(&Path, Vec<&'a str>)> {
         match scope {
             Scope::Root => Some((self.root.as_ref()?, Vec::new())),
@@ -109,7 +110,8 @@ impl Folders {
     }
 }
 
-/// Whether `canvas` lies below `root` by a way that requests could take.
+/// Whether serving `root` would expose `canvas`, which holds the documents. A hidden folder in
+/// between prevents that, because hidden names are never served.
 fn exposes(root: &Path, canvas: &Path) -> bool {
     let is_hidden = |name: Component| name.as_os_str().as_encoded_bytes().starts_with(b".");
     let (root, canvas) = (resolved(root), resolved(canvas));

@@ -1,4 +1,5 @@
-//! Where in a page the bridge goes: before any script, and after all that must come first.
+//! Finds where to insert the bridge's script tag in a page: before any other script, but after the
+//! doctype and the opening `<html>` and `<head>` tags.
 
 /// A place in a page's bytes, right after `<head>` or else after the doctype.
 pub(in crate::server) struct Slot {
@@ -32,7 +33,8 @@ impl Slot {
     }
 }
 
-/// The end of the last doctype, `<html>` or `<head>` that has only comments and those before it.
+/// The offset just after the page's leading doctype, `<html>` and `<head>` tags, whichever of them
+/// it has. Comments between them are skipped.
 fn end_of_prologue(page: &[u8]) -> usize {
     let (mut rest, mut end) = (page, 0);
     loop {

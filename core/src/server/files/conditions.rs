@@ -17,10 +17,11 @@ pub(super) fn respond(
     body: impl FnOnce() -> Body,
 ) -> Response {
     let mut response = select(request, &tag, body);
-    // A cache that kept a refusal under the file's tag would have it confirmed by the next 304.
+    // Put no ETag on an error. A cache could store the error under the file's tag, and the next 304
+    // would then confirm it.
     if !response.status().is_client_error() {
         let headers = response.headers_mut();
-        // Even a 304 has the type, since the page's policy depends on it.
+        // Set the type even on a 304, because `policy::apply` chooses the CSP by it.
         headers.insert(header::CONTENT_TYPE, content_type.clone());
         headers.insert(header::ETAG, tag);
         headers.insert(header::ACCEPT_RANGES, HeaderValue::from_static("bytes"));

@@ -22,7 +22,8 @@ pub(super) async fn respond(
     scope: &Scope,
     file: &str,
 ) -> Response {
-    // Read before the file, so that a change in between is never missed.
+    // Read the version before the file. If the file changes in between, the page then has the older
+    // version and reloads.
     let version = site.version_of(scope).await;
     let bridge = || bridge_tag(request, scope, version);
     let notice = |status, title, text| {
@@ -45,7 +46,7 @@ pub(super) async fn respond(
             "Nothing here yet",
             "This page becomes index.html once it is saved.",
         ),
-        // With the bridge in it, the page comes back by itself when the file does.
+        // The notice includes the bridge, so live reload replaces it once the file exists.
         Err(Missing::File) if request.is_navigation() => {
             notice(StatusCode::NOT_FOUND, "Not found", "There is no such file on this canvas.")
         }
@@ -64,7 +65,8 @@ pub(super) async fn respond(
     response
 }
 
-/// Answers at a path that a page's router has made up: with the file there, or else the page again.
+/// Answers for a path that a page set with `history.pushState`. It serves the file at that path if
+/// there is one. Otherwise a navigation gets the scope's index page, as single-page apps expect.
 pub(super) async fn respond_to_pushed(
     site: &Site,
     request: &Admitted<'_>,
@@ -83,7 +85,8 @@ fn find(
     file: &str,
 ) -> Result<(Arc<Content>, Option<Tail>), Missing> {
     let path = &request.url.path;
-    // A pushed path is another file in each scope.
+    // The cache is keyed by URL path. A `pushState` path names a different file in each scope, so
+    // it must not be cached.
     let cache = matches!(request.route, Route::Content(..)).then_some(&site.services.cache);
     if let Some(content) = cache.and_then(|cache| cache.get(path)) {
         return Ok((content, None));

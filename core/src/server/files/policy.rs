@@ -14,11 +14,13 @@ pub(super) fn apply(site: &Site, request: &Admitted, headers: &mut HeaderMap) {
         if headers.get(header::CONTENT_TYPE).is_none_or(|value| value != "application/pdf") {
             headers.append(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(SANDBOX));
         }
-        // To a sandboxed page, its own modules and data are foreign.
+        // A sandboxed page has an opaque origin, so it needs CORS even for its own modules and
+        // data.
         headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
     }
     if !site.options.outside_network {
-        // Spelled out, because engines differ on what 'self' covers for sockets and in a sandbox.
+        // List this server's URLs beside 'self', because browsers differ on whether 'self' covers
+        // WebSockets and sandboxed pages.
         let own = ["http", "https", "ws", "wss"]
             .map(|scheme| format!("{scheme}://{}", request.authority));
         let own = format!("'self' {}", own.join(" "));

@@ -64,8 +64,8 @@ impl Subscription {
         self.version_other_than(None).await
     }
 
-    /// Looks again if the scope's path now leads to another folder. No event tells of that when a
-    /// folder above it is renamed, or a link on the way is changed.
+    /// Rescans if the scope's path now leads to another folder. The system sends no event when a
+    /// parent folder is renamed or a symbolic link in the path changes.
     pub fn check_folder(&self) {
         let _ = self.watcher.send(Message::CheckFolder(self.id));
     }
@@ -83,7 +83,7 @@ impl Drop for Subscription {
 }
 
 impl Reloads {
-    /// It is `None` only in a build without live reload.
+    /// Creates the watcher. It always returns `Some`; the stand-in in `absent.rs` returns `None`.
     pub fn start(debounce: Duration, events: Events) -> Option<Arc<Self>> {
         Some(Arc::new(Self { debounce, events, state: Mutex::default() }))
     }

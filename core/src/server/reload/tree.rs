@@ -20,7 +20,8 @@ use crate::server::disk::identity;
 
 /// The most files and folders that go into a digest.
 const MAX_ENTRIES: usize = 20_000;
-/// How long a writer may pause with its file open, and how long a finished file waits for others.
+/// The longest wait for a file that is still open for writing. It also limits how long a finished
+/// file's reload waits for other files.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// A file this big may be arriving in pieces, so it must be quiet for longer.
 const BIG_FILE_BYTES: u64 = 512 * 1024;
@@ -31,7 +32,7 @@ const SHORTAGE_WAIT: Duration = Duration::from_secs(1);
 pub(super) struct Tree {
     pub scope: Scope,
     folder: PathBuf,
-    /// What `folder` led to at the last look.
+    /// The inode of `folder` at the last scan, to notice when the folder is replaced.
     inode: Option<u64>,
     debounce: Duration,
     version: watch::Sender<Option<u64>>,
@@ -86,7 +87,8 @@ impl Tree {
         }
     }
 
-    /// When all files will have settled, unless one that never does keeps the others waiting.
+    /// When to scan next: once all changed files are quiet, but at most `PATIENCE` after the first
+    /// is, so that a file that is written constantly cannot hold up reloads.
     pub fn due(&self) -> Option<Instant> {
         let (first, last) = (self.settling.values().min()?, self.settling.values().max()?);
         Some(*last.min(&(*first + PATIENCE)))
@@ -100,7 +102,8 @@ impl Tree {
         self.settling.retain(|_, settled| now < *settled);
         let scan = self.scan(watches, events);
         if scan.found_unwatched_folder {
-            // Something may be in the middle of writing there, unheard until now.
+            // The new folder had no watch until now, so a write may be under way there. Wait, and
+            // scan again before reloading.
             self.settling
                 .insert(self.folder.clone(), Instant::now() + self.debounce.max(NEW_FOLDER_WAIT));
         } else if !scan.is_starved {
@@ -167,8 +170,8 @@ impl Tree {
         }
     }
 
-    /// Goes level by level, so that the budget is spent near the top. Each folder is watched before
-    /// it is read, so that no change falls between the two.
+    /// Scans breadth first, so that the limited watches go to the folders nearest the top. Each
+    /// folder is watched before it is read, so that no change is missed in between.
     fn walk(&self, scan: &mut Scan, watches: &mut Watches) {
         let mut folders = VecDeque::from([self.folder.clone()]);
         let mut entries = 0;
@@ -182,7 +185,8 @@ impl Tree {
                 entries += 1;
                 if entries > MAX_ENTRIES {
                     scan.problem = Some(format!("over the limit of {MAX_ENTRIES} files"));
-                    // A change may lie beyond this point, so every event must count as one.
+                    // The remaining files are not in the digest. Use a random one, so that a change
+                    // to any of them still reloads the page.
                     scan.digest = rand::random();
                     return;
                 }
@@ -199,7 +203,7 @@ impl Tree {
 }
 
 impl Scan {
-    /// Returns whether `path` is within the budget.
+    /// Watches `path`, and returns false if the limit on watches leaves no room for it.
     fn watch(&mut self, watches: &mut Watches, path: &Path, metadata: &fs::Metadata) -> bool {
         let armed = watches.acquire(path).and_then(|()| {
             self.acquired.insert(path.to_owned());

@@ -15,7 +15,7 @@ const MAX_DIRECTORIES: usize = 2048;
 
 pub(super) struct Watches {
     start: Box<dyn Fn() -> notify::Result<RecommendedWatcher>>,
-    /// Started when first needed, and again at each later need if that failed.
+    /// The system's watcher. It is started on first use, and each later use retries if that failed.
     watcher: Option<RecommendedWatcher>,
     by_path: BTreeMap<PathBuf, Watch>,
     budget: usize,
@@ -24,7 +24,8 @@ pub(super) struct Watches {
 #[derive(Default)]
 struct Watch {
     users: usize,
-    /// What is known to be watched. A watch follows its inode, and not its path.
+    /// The inode that is being watched, or `None` if the watch must be set again. A watch follows
+    /// its inode, so a file that replaces it at the same path is not covered.
     inode: Option<u64>,
     was_armed: bool,
 }
@@ -66,7 +67,7 @@ impl Watches {
         }
     }
 
-    /// Makes sure that an acquired path is watched. Returns whether it was not until now.
+    /// Makes sure that an acquired path is watched, and returns whether a new watch had to be set.
     pub fn arm(&mut self, path: &Path, inode: u64) -> Result<bool, String> {
         let watcher = match &mut self.watcher {
             Some(watcher) => watcher,
@@ -76,7 +77,8 @@ impl Watches {
         else {
             return Ok(false);
         };
-        // Each call is a round trip to notify's thread, and a first page waits for them all.
+        // Skip `unwatch` for a path that was never watched. Each call is a round trip to notify's
+        // thread, and the first page load waits for all of them.
         if std::mem::replace(&mut watch.was_armed, true) {
             let _ = watcher.unwatch(path);
         }
@@ -88,7 +90,8 @@ impl Watches {
         Ok(true)
     }
 
-    /// What is removed or renamed loses its watch, even if its inode number comes back.
+    /// Marks the watches at and below a removed or renamed path as lost. Comparing inodes is not
+    /// enough, because a new file can reuse the number.
     pub fn note(&mut self, event: &Event) {
         if matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) {
             for gone in &event.paths {

@@ -89,7 +89,8 @@ impl Page {
         }
     }
 
-    /// Returns the core's next frame, which shows that it has heard.
+    /// Reports `frame` as painted, then sends a request and returns the frame with its reply. That
+    /// proves that the core has handled the report.
     fn paint(&mut self, frame: &Value) -> Value {
         self.socket.send(json!({ "t": "painted", "frame": frame["frame"] }));
         self.send(json!({ "t": "surfaces" }));

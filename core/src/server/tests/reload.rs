@@ -63,7 +63,7 @@ fn a_slow_50_mb_write_reloads_once_at_its_end() {
     let mut file = fs::File::create(path).unwrap();
     for _ in 0..10 {
         file.write_all(&piece).unwrap();
-        // Twice the debounce.
+        // Pause for twice the debounce, so that the debounce alone would not prevent a reload.
         sleep(Duration::from_millis(150));
     }
     assert_no_reload(&mut socket);

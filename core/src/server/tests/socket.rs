@@ -83,7 +83,7 @@ fn a_client_that_pings_and_never_reads_is_held_up_and_not_buffered_for() {
     let stream = socket.0.get_mut();
     stream.set_write_timeout(Some(Duration::from_secs(1))).unwrap();
     let pings = [&[0x89, 0x80 | 125][..], &[0; 4 + 125]].concat().repeat(8000);
-    // Several times what the system's buffers hold.
+    // Send several times what the system's socket buffers hold, so that a write must block.
     let held_up = (0..100).find_map(|_| stream.write_all(&pings).err());
     assert_eq!(held_up.map(|error| error.kind()), Some(ErrorKind::WouldBlock));
 }
