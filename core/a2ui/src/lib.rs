@@ -54,4 +54,4 @@ pub use engine::{Engine, Event};
 pub use limits::PUSH_BYTES;
 pub use report::{Diagnostic, Error, Mode, Report};
 pub use stream::Stream;
-pub use value::Json;
+pub use value::{Json, without_lone_surrogates};

@@ -2,6 +2,8 @@
 
 /// Bytes in one push, or in one message of a stream.
 pub const PUSH_BYTES: usize = 32 << 20;
+/// Messages that a stream holds back while it waits for the `*/` of a comment.
+pub(crate) const COMMENTED_MESSAGES: usize = 8;
 /// Levels of JSON inside one message.
 pub(crate) const JSON_DEPTH: usize = 50;
 /// Levels of components below a surface.

@@ -12,7 +12,7 @@ use super::error::CanvasError;
 use super::snapshot::{Snapshot, SnapshotOptions};
 use super::target::Target;
 use super::view::{ImageFormat, Placement};
-use crate::a2ui::Report;
+use crate::a2ui::{Report, without_lone_surrogates};
 
 /// The commands that a canvas answers, for a node to advertise.
 pub const COMMANDS: [&str; 8] = [
@@ -148,7 +148,7 @@ impl<'a> Params<'a> {
 
     fn get<T: DeserializeOwned>(&self, key: &str, kind: &str) -> Result<Option<T>, CanvasError> {
         let Some(value) = self.0.get(key) else { return Ok(None) };
-        serde_json::from_str(value.get())
+        serde_json::from_str(&without_lone_surrogates(value.get()))
             .map_err(|_| CanvasError::invalid(format!("{key} must be {kind}")))
     }
 

@@ -4,7 +4,7 @@ use crate::catalog::{Bounds, Catalog, Catalogs, Field, Format, Object, Shape};
 use crate::catalog::{Standing, TextRule};
 use crate::expr::{Expr, Members};
 use crate::limits;
-use crate::locale::Moment;
+use crate::locale::{Moment, loses_digits};
 use crate::pattern;
 use crate::pointer::Path;
 use crate::problem::{At, Problem, Problems, Severity, code, nearest, quotable};
@@ -134,8 +134,13 @@ impl<'a> Checker<'a> {
         let meant = match (shape, value) {
             (_, Value::Null) | (Shape::Enum { .. }, Value::Bool(_) | Value::Number(_)) => None,
             (Shape::Text(_), Value::Number(_) | Value::Bool(_)) => Some((*value.to_text()).into()),
-            (Shape::Number(_), Value::Text(_)) if value.to_number().is_some() => {
-                value.to_number().map(Value::from)
+            // A function can use every digit of the text, which a number may be too short for.
+            (Shape::Number(_), Value::Text(text)) if self.call_depth > 0 && loses_digits(text) => {
+                self.report(Severity::Warning, at, expected);
+                return Some(Expr::Literal(value.clone()));
+            }
+            (Shape::Number(_), Value::Text(text)) if value.to_number().is_some() => {
+                Value::number_in(text)
             }
             (Shape::Bool, Value::Text(text)) if text == "true" || text == "false" => {
                 Some(value.to_bool().into())

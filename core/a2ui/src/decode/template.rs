@@ -75,11 +75,11 @@ impl<'a> Parser<'a> {
         }
         let digits = word.strip_prefix('-').unwrap_or(word);
         let numeric = digits.starts_with(|first: char| first.is_ascii_digit());
-        match (word, word.parse::<f64>()) {
+        match (word, Value::number_in(word)) {
             ("", _) => Err("a path, a call or a literal"),
             ("true" | "false", _) => Ok((word == "true").into()),
             ("null", _) => Ok(Value::Null),
-            (_, Ok(number)) if numeric => Ok(number.into()),
+            (_, Some(number)) if numeric => Ok(number),
             _ if numeric && digits.bytes().all(|byte| b".0123456789".contains(&byte)) => {
                 Err("a valid number")
             }

@@ -3,9 +3,11 @@
 
 use std::borrow::Cow;
 
+use fixed_decimal::Decimal;
+
 use super::{Evaluator, Stop};
 use crate::expr::{Builtin, Members, member};
-use crate::locale::Moment;
+use crate::locale::{Moment, decimal_of};
 use crate::value::{NULL, Value};
 
 impl<'a> Evaluator<'a> {
@@ -29,10 +31,9 @@ impl<'a> Evaluator<'a> {
                 && arg("max").to_number().is_none_or(|max| number <= max)
         };
         let is_numeric = matches!(builtin, Builtin::FormatNumber | Builtin::FormatCurrency);
-        let number = is_numeric
-            .then(|| self.expect(value, "a number to format", Value::to_number))
-            .flatten();
-        let formatted = |format: &dyn Fn(f64) -> Result<String, String>| {
+        let number =
+            is_numeric.then(|| self.expect(value, "a number to format", decimal_of)).flatten();
+        let formatted = |format: &dyn Fn(Decimal) -> Result<String, String>| {
             number.map_or(Ok(String::new()), format).map(Value::from)
         };
         Ok(match builtin {
@@ -59,6 +60,7 @@ impl<'a> Evaluator<'a> {
                 self.spend(pattern.len() * size_of::<Value>())?;
                 self.expect(value, Moment::EXPECTED, Moment::of)
                     .map(|moment| env.locale.date(moment, &pattern))
+                    .transpose()?
                     .unwrap_or_default()
                     .into()
             }
@@ -67,7 +69,8 @@ impl<'a> Evaluator<'a> {
                 let exact = [(0.0, "zero"), (1.0, "one"), (2.0, "two")]
                     .into_iter()
                     .find(|(n, _)| count == Some(*n));
-                let category = count.map(|count| env.locale.plural(count)).transpose()?;
+                let category =
+                    decimal_of(value).map(|count| env.locale.plural(count)).transpose()?;
                 let forms =
                     exact.map(|(_, form)| form).into_iter().chain(category).chain(["other"]);
                 let form = forms.map(arg).find(|form| !form.is_null()).unwrap_or(&NULL);

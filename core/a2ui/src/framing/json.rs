@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::grammar::{Expected, Scalar};
 use super::prose::Prose;
 use super::{Found, Scanner, Unfinished};
 use crate::limits;
-use crate::problem::{Severity, code};
+use crate::problem::{Problem, Severity, code};
+use crate::value::{Escape, REPLACEMENT};
 use crate::version::MESSAGE_KEYS;
 
 pub(super) const WRAPPER_KEYS: [&str; 2] = ["messages", "a2ui_operations"];
@@ -38,12 +40,19 @@ pub(super) struct Json {
     /// Where the string that is open, or was read last, starts.
     string_start: usize,
     in_string: bool,
+    expected: Expected,
+    /// The number or word that is being read, which starts at `last`.
+    scalar: Option<Scalar>,
+    /// Whether the message under way has been reported as broken. Its brackets are still followed,
+    /// so that nothing inside it passes for a message, but nothing more is reported.
+    refused: bool,
     announced: Announced,
     /// The depth of the list whose items are messages.
     list_depth: Option<usize>,
     /// The start and the depth of the message under way.
     message: Option<(usize, usize)>,
-    /// The start and depth of an inner object at a line's first column: perhaps the next message.
+    /// The start and the depth of an inner object that may be the next message: one in a line's
+    /// first column, or one that is out of place in a refused message.
     suspect: Option<(usize, usize)>,
     components: Option<Components>,
 }
@@ -64,11 +73,16 @@ impl Json {
             in_event,
             list_depth: (bracket == b'[').then_some(1),
             message: (bracket == b'{').then_some((at, 1)),
+            expected: if bracket == b'{' { Expected::Key } else { Expected::Anything },
             ..Self::default()
         }
     }
 
-    /// Whether it would be a message that is lost if the input ended here.
+    pub(super) fn is_refused(&self) -> bool {
+        self.refused
+    }
+
+    /// Whether a message would be lost if the input ended here.
     pub(super) fn may_be_message(&self) -> bool {
         self.committed || self.has_version
     }
@@ -96,10 +110,17 @@ impl Json {
     }
 
     pub(super) fn take_components(&mut self, base: usize) -> Option<Unfinished> {
-        let start = self.message_start()?;
+        let start = self.message_start().filter(|_| !self.refused)?;
         let list = self.components.as_mut().filter(|list| !list.complete.is_empty())?;
         let spans = list.complete.drain(..).map(|span| base + span.start..base + span.end);
         Some(Unfinished { components: spans.collect(), head: base + start..base + list.head_end })
+    }
+
+    /// Stops checking the grammar of this message, which the token at `token` breaks. If it is not
+    /// yet known to be a message, the scan goes on, and the parser reports the fault at its end.
+    fn fault(&mut self, token: usize) -> Option<Stop> {
+        self.expected = Expected::Anything;
+        self.committed.then_some(Stop::Unexpected(token))
     }
 
     fn between_messages(&self) -> bool {
@@ -111,7 +132,7 @@ impl Json {
         matches!(self.last.0, b':' | b'[') || after_comma || self.between_messages()
     }
 
-    fn open_bracket(&mut self, bracket: u8, at: usize, starts_line: bool) {
+    fn open_bracket(&mut self, bracket: u8, at: usize, is_suspect: bool) {
         let starts_message = self.between_messages();
         let announced = if self.last.0 == b':' { self.announced } else { Announced::Nothing };
         if let Some(list) = &mut self.components
@@ -122,9 +143,14 @@ impl Json {
         self.open.push(bracket);
         let depth = self.open.len();
         match (bracket, announced) {
-            (b'{', _) if starts_message => self.message = Some((at, depth)),
-            (b'{', _) if starts_line => self.suspect = Some((at, depth)),
-            (b'[', Announced::Messages) => (self.list_depth, self.message) = (Some(depth), None),
+            (b'{', _) if starts_message => {
+                (self.message, self.expected) = (Some((at, depth)), Expected::Key);
+            }
+            (b'{', _) if is_suspect => self.suspect = Some((at, depth)),
+            (b'[', Announced::Messages) => {
+                (self.list_depth, self.message) = (Some(depth), None);
+                (self.expected, self.refused) = (Expected::Anything, false);
+            }
             (b'[', Announced::Components) => {
                 let (depth, complete) = (Some(depth), Vec::new());
                 self.components =
@@ -147,7 +173,7 @@ impl Json {
             }
         }
         let (start, _) = self.message.take_if(|(_, message)| *message == depth)?;
-        self.components = None;
+        (self.components, self.expected) = (None, Expected::Anything);
         Some(start..at + 1)
     }
 
@@ -175,11 +201,13 @@ impl Json {
 
 /// Why the scan of one chunk stopped.
 enum Stop {
-    NeedsMore,
     Message(Range<usize>),
     Closed,
     Comment,
     TrailingComma(usize),
+    LoneSurrogate(usize),
+    /// JSON does not allow the byte at the cursor, which is part of the token that starts here.
+    Unexpected(usize),
     /// It did not open as a message does.
     NotJson,
     /// The cursor is at what interrupted the message.
@@ -195,55 +223,101 @@ enum Stop {
 impl Scanner<'_> {
     pub(super) fn scan_json(&mut self) -> Option<Found> {
         let mut json = self.json.take()?;
-        let stop = self.advance(&mut json).unwrap_or(Stop::NeedsMore);
+        let stop = self.advance(&mut json);
+        self.json = Some(json);
+        self.handle(stop?)
+    }
+
+    fn handle(&mut self, stop: Stop) -> Option<Found> {
+        let json = self.json.as_deref_mut()?;
         let (at, base, committed) = (self.cursor, self.source.start(), json.committed);
         match stop {
-            Stop::NotJson => self.prose.remember(json.last.0),
-            Stop::NextMessage(next) => {
-                self.cursor = next;
-                return committed.then(|| self.cut_short(&json, "the next message starts"));
+            Stop::Message(span) => {
+                let is_wanted = committed && !std::mem::take(&mut json.refused);
+                self.leave_if_closed();
+                return is_wanted.then(|| Found::Message(base + span.start..base + span.end, None));
             }
-            Stop::CutShort(_) | Stop::OpenString | Stop::Broken(_) | Stop::TooDeep
-                if !committed => {}
-            Stop::CutShort(event) => return Some(self.cut_short(&json, event)),
+            Stop::Closed => self.leave_if_closed(),
+            Stop::Comment => return self.open_comment(self.comment_ahead()??),
+            Stop::TrailingComma(comma) => {
+                return self.mention(
+                    comma,
+                    Severity::Warning,
+                    "JSON allows no comma before `}` or `]`",
+                );
+            }
+            Stop::LoneSurrogate(escape) => {
+                let reason = "this escape is half of a surrogate pair, as when text is cut inside \
+                    an emoji; it is read as U+FFFD";
+                return self.mention(escape, Severity::Advice, reason);
+            }
+            Stop::NotJson => {
+                self.prose.remember(json.last.0);
+                self.json = None;
+            }
+            Stop::NextMessage(next) if committed => {
+                let in_event = json.in_event;
+                self.cursor = next;
+                let found = self.cut_short("the next message starts");
+                if in_event {
+                    self.prose.enter_event();
+                }
+                return found;
+            }
+            Stop::NextMessage(next) => (self.cursor, self.json) = (next, None),
+            _ if !committed => self.json = None,
+            Stop::CutShort(event) => return self.cut_short(event),
             Stop::OpenString => {
+                let quote = json.string_start.saturating_sub(1);
                 let reason = "a line ends inside a string: the message is cut short, \
                     or a line break is not written as \\n";
-                return Some(self.broken(&json, json.string_start.saturating_sub(1), reason));
+                return self.broken(quote, reason);
             }
-            Stop::Broken(reason) => return Some(self.broken(&json, at, reason)),
+            Stop::Unexpected(token) => return self.refuse(token),
+            Stop::Broken(reason) => return self.broken(at, reason),
             Stop::TooDeep => {
                 let reason = format!("JSON may nest at most {} levels deep", limits::JSON_DEPTH);
-                return Some(self.abandon(at, code::RECURSION, reason));
+                return self.abandon(at, code::RECURSION, reason);
             }
-            _ if json.open.is_empty() && committed => self.prose = Prose::after_message(),
-            _ if json.open.is_empty() => {}
-            _ => self.json = Some(json),
         }
-        match stop {
-            Stop::Message(span) if committed => {
-                Some(Found::Message(base + span.start..base + span.end, None))
-            }
-            Stop::Comment => self.open_comment(self.comment_ahead()??),
-            Stop::TrailingComma(comma) => {
-                self.mention(comma, Severity::Warning, "JSON allows no comma before `}` or `]`")
-            }
-            _ => None,
+        None
+    }
+
+    /// Goes back to prose once the outermost bracket is closed.
+    fn leave_if_closed(&mut self) {
+        if self.json.take_if(|json| json.open.is_empty()).is_some_and(|json| json.committed) {
+            self.prose = Prose::after_message();
         }
     }
 
+    /// Reports the message under way as broken by the token at `token`, which the cursor is in.
+    fn refuse(&mut self, token: usize) -> Option<Found> {
+        if self.source.starts_line(token) && self.source.held()[token] != b'"' {
+            self.cursor = token;
+            return self.cut_short("other text starts");
+        }
+        let fallback = || (self.cursor, "this is not JSON".into());
+        let (at, reason) = self.first_fault(self.cursor + 1).unwrap_or_else(fallback);
+        self.json.as_deref_mut()?.refused = true;
+        Some(Found::Broken(self.source.start() + at, Problem::error(code::PARSE, reason)))
+    }
+
+    /// Scans until something needs attention. `None` if the input runs out first.
     fn advance(&mut self, json: &mut Json) -> Option<Stop> {
         loop {
-            if json.in_string && !self.finish_string(json)? {
-                return Some(Stop::OpenString);
+            if json.in_string
+                && let Some(stop) = self.finish_string(json)?
+            {
+                return Some(stop);
             }
+            if json.scalar.is_some()
+                && let Some(stop) = self.finish_scalar(json)?
+            {
+                return Some(stop);
+            }
+            let byte = self.skip_white_space()?;
             let at = self.cursor;
-            let byte = *self.source.held().get(at)?;
             match byte {
-                b' ' | b'\n' | b'\r' | b'\t' => {
-                    self.cursor += 1;
-                    continue;
-                }
                 b'/' if self.comment_ahead()?.is_some() => return Some(Stop::Comment),
                 b'd' if json.in_event
                     && self.source.starts_line(at)
@@ -268,8 +342,33 @@ impl Scanner<'_> {
         }
     }
 
-    /// Moves past the closing quote. False if the line ends first.
-    fn finish_string(&mut self, json: &mut Json) -> Option<bool> {
+    /// Moves to the next byte that is not white space, and returns it.
+    fn skip_white_space(&mut self) -> Option<u8> {
+        let held = self.source.held();
+        loop {
+            match *held.get(self.cursor)? {
+                b' ' | b'\n' | b'\r' | b'\t' => self.cursor += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    /// Moves past a number or a word, unless it is malformed. `None` if the input runs out first.
+    fn finish_scalar(&mut self, json: &mut Json) -> Option<Option<Stop>> {
+        let held = self.source.held();
+        while let Some(scalar) = json.scalar {
+            json.scalar = scalar.after(*held.get(self.cursor)?);
+            match json.scalar {
+                Some(_) => self.cursor += 1,
+                None if scalar.is_complete() => {}
+                None => return Some(json.fault(json.last.1)),
+            }
+        }
+        Some(None)
+    }
+
+    /// Moves past the closing quote, unless something stops it. `None` if the input runs out first.
+    fn finish_string(&mut self, json: &mut Json) -> Option<Option<Stop>> {
         let held = self.source.held();
         loop {
             let rest = &held[self.cursor..];
@@ -284,12 +383,20 @@ impl Scanner<'_> {
             };
             self.cursor += skipped;
             match rest[skipped] {
-                b'\n' => return Some(false),
-                b'\\' => self.cursor += if *rest.get(skipped + 1)? == b'\n' { 1 } else { 2 },
+                b'\n' => return Some(Some(Stop::OpenString)),
+                b'\\' => match Escape::read(&rest[skipped..])? {
+                    Escape::Other(length) => self.cursor += length,
+                    Escape::LoneSurrogate => {
+                        let escape = self.cursor;
+                        self.source.overwrite(escape, REPLACEMENT);
+                        self.cursor += REPLACEMENT.len();
+                        return Some(Some(Stop::LoneSurrogate(escape)));
+                    }
+                },
                 _ => {
                     (json.in_string, json.last.1) = (false, self.cursor);
                     self.cursor += 1;
-                    return Some(true);
+                    return Some(None);
                 }
             }
         }
@@ -297,6 +404,20 @@ impl Scanner<'_> {
 
     fn token(&mut self, json: &mut Json, byte: u8) -> Option<Stop> {
         let at = self.cursor;
+        match json.expected.after(byte, json.open.last() == Some(&b'[')) {
+            Some(expected) => json.expected = expected,
+            // The match below has a more exact cause for these.
+            None if matches!(byte, b'`' | b'<' | b'\'') || byte == b'd' && json.in_event => {}
+            None if byte == b'{' && self.source.starts_line(at) => {
+                return Some(Stop::NextMessage(at));
+            }
+            None if byte >= 0x80 && !self.source.starts_line(at) => {}
+            None => {
+                if let Some(stop) = json.fault(at) {
+                    return Some(stop);
+                }
+            }
+        }
         match byte {
             b'`' | b'<' => return Some(Stop::CutShort("its block ends")),
             b'}' | b']' => return self.close(json, byte),
@@ -309,11 +430,12 @@ impl Scanner<'_> {
                 return json.read_key(&self.source.held()[json.string_start..json.last.1]);
             }
             b'{' | b'[' => {
-                let starts_line = self.source.starts_line(at);
-                if starts_line && !json.expects_value() {
+                let (starts_line, is_misplaced) =
+                    (self.source.starts_line(at), !json.expects_value());
+                if starts_line && is_misplaced {
                     return Some(Stop::NextMessage(at));
                 }
-                json.open_bracket(byte, at, starts_line);
+                json.open_bracket(byte, at, starts_line || is_misplaced && json.refused);
                 let outside = json.message.map_or(0, |(_, depth)| depth - 1);
                 return (json.open.len() - outside > limits::JSON_DEPTH).then_some(Stop::TooDeep);
             }
@@ -326,6 +448,7 @@ impl Scanner<'_> {
             _ if !json.committed && !b"0123456789+-.Etruefalsn".contains(&byte) => {
                 return Some(Stop::Broken("this is prose"));
             }
+            _ if json.expected == Expected::Separator => json.scalar = Scalar::starting_with(byte),
             _ => {}
         }
         None
@@ -338,8 +461,8 @@ impl Scanner<'_> {
                 self.source.blank(comma..comma + 1);
             }
             json.last.0 = b' ';
-            // A stop with nothing to report and no progress would be taken for the end of input.
-            if json.committed {
+            // The scanner takes a stop with no report and no progress for the end of the input.
+            if json.committed && !json.refused {
                 return Some(Stop::TrailingComma(comma));
             }
         }

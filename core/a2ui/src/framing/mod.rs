@@ -1,9 +1,12 @@
 //! Finds the messages in text as models and tools write it, chunk by chunk: JSONL, arrays,
 //! wrappers, fences, tags, server-sent events, with prose around them.
 //!
-//! The scanner only finds where each message starts and ends, and blanks comments and trailing
-//! commas in place. `serde_json` does the parsing, so positions in its errors are the input's.
+//! The scanner finds where each message starts and ends, and stops at the first byte that JSON does
+//! not allow. It blanks comments and trailing commas in place, and overwrites lone surrogates.
+//! `serde_json` does the parsing, so positions in its errors are the input's.
 
+mod comment;
+mod grammar;
 mod json;
 mod prose;
 mod source;
@@ -13,17 +16,18 @@ use std::ops::Range;
 use crate::limits;
 use crate::problem::{Problem, Severity, code};
 use crate::value::Value;
+use comment::{Comment, Search};
 use json::Json;
 use prose::Prose;
 pub(crate) use source::Source;
 
 /// What the scanner found. Offsets count from the start of the whole input.
 pub(crate) enum Found {
-    /// Where it is, and the message itself if finding it took parsing it.
+    /// The span of a message, with its value if the scanner has already parsed it.
     Message(Range<usize>, Option<Value>),
     /// The message under way is abandoned.
     Broken(usize, Problem),
-    /// Something that is not JSON was put up with.
+    /// Something was tolerated. With `in_message`, strict mode refuses the message under way.
     Leniency { at: usize, severity: Severity, reason: &'static str, in_message: bool },
 }
 
@@ -35,12 +39,6 @@ pub(crate) struct Unfinished {
     pub components: Vec<Range<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Comment {
-    Line,
-    Block,
-}
-
 #[derive(Default)]
 pub(crate) struct Scanner<'a> {
     pub source: Source<'a>,
@@ -49,18 +47,25 @@ pub(crate) struct Scanner<'a> {
     prose: Prose,
     /// Present while inside a top-level object or array.
     json: Option<Box<Json>>,
+    /// The comment that the cursor is in.
     comment: Option<Comment>,
+    search: Search,
+    /// The offset in the whole input up to which a search has found no `*/`.
+    searched_until: usize,
+    /// Whether the input is a push, not a stream.
+    is_whole: bool,
     ended: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub(crate) fn of(whole: &'a str) -> Self {
-        Self { source: Source::of(whole), ended: true, ..Self::default() }
+        Self { source: Source::of(whole), is_whole: true, ended: true, ..Self::default() }
     }
 
     pub(crate) fn feed(&mut self, chunk: &[u8]) {
-        let needed = self.json.as_deref().and_then(Json::message_start).unwrap_or(self.cursor);
-        // Two bytes are kept for looking back; moving the rest only when that halves it is linear.
+        let needed = self.message_start().unwrap_or(self.cursor);
+        // Two bytes are kept for looking back. The buffer is compacted only when that frees half
+        // of it, which keeps the total work linear.
         let spent = needed.saturating_sub(2);
         if spent > 4096 && spent * 2 > self.source.held().len() {
             self.source.forget(spent);
@@ -92,50 +97,68 @@ impl<'a> Scanner<'a> {
         if self.ended {
             return self.end_of_input();
         }
-        let start = self.json.as_ref()?.message_start()?;
-        (self.cursor - start > limits::PUSH_BYTES).then(|| {
-            let reason = format!("a message may have at most {} MiB", limits::PUSH_BYTES >> 20);
-            self.abandon(start, code::LIMIT, reason)
-        })
+        let start =
+            self.message_start().filter(|start| self.cursor - start > limits::PUSH_BYTES)?;
+        let reason = format!("a message may have at most {} MiB", limits::PUSH_BYTES >> 20);
+        self.abandon(start, code::LIMIT, reason)
     }
 
     pub(crate) fn unfinished(&mut self) -> Option<Unfinished> {
         self.json.as_mut()?.take_components(self.source.start())
     }
 
+    fn message_start(&self) -> Option<usize> {
+        self.json.as_deref()?.message_start()
+    }
+
+    fn is_in_refused_message(&self) -> bool {
+        self.json.as_deref().is_some_and(Json::is_refused)
+    }
+
     fn end_of_input(&mut self) -> Option<Found> {
-        if self.comment.take() == Some(Comment::Block) {
-            return Some(self.abandon(self.cursor, code::PARSE, "a `/*` comment is never closed"));
-        }
-        let json = self.json.take().filter(|json| json.may_be_message())?;
-        Some(self.cut_short(&json, "the input ends"))
+        self.json.take_if(|json| !json.may_be_message());
+        self.cut_short("the input ends")
     }
 
-    fn cut_short(&mut self, json: &Json, event: &str) -> Found {
-        let reason = format!("the message is cut short: {event} before its `{}`", json.closers());
-        self.broken(json, json.message_start().unwrap_or(self.cursor), reason)
+    /// Abandons the JSON under way, which `event` has interrupted at the cursor.
+    fn cut_short(&mut self, event: &str) -> Option<Found> {
+        let closers = self.json.as_deref()?.closers();
+        let reason = format!("the message is cut short: {event} before its `{closers}`");
+        self.broken(self.message_start().unwrap_or(self.cursor), reason)
     }
 
-    /// A lost bracket or quote stops the scan only much later, so the parser's first fault wins.
-    fn broken(&mut self, json: &Json, at: usize, reason: impl Into<String>) -> Found {
-        let start = json.message_start().unwrap_or(self.cursor);
-        let (at, reason) = match source::first_fault(&self.source.held()[start..self.cursor]) {
-            Some((offset, cause)) => (start + offset, cause),
-            None => (at, reason.into()),
-        };
+    /// Abandons the JSON under way. If the parser finds a fault before the cursor, such as a bad
+    /// escape, that one is reported instead.
+    fn broken(&mut self, at: usize, reason: impl Into<String>) -> Option<Found> {
+        let (at, reason) = self.first_fault(self.cursor).unwrap_or((at, reason.into()));
         self.abandon(at, code::PARSE, reason)
     }
 
+    /// The position and the cause of the first fault in the message under way, before `end`.
+    fn first_fault(&self, end: usize) -> Option<(usize, String)> {
+        let start = self.message_start()?;
+        let (offset, cause) = source::first_fault(&self.source.held()[start..end])?;
+        Some((start + offset, cause))
+    }
+
     /// Gives up on the JSON under way, and looks for the next line that starts a message.
-    fn abandon(&mut self, at: usize, code: &'static str, reason: impl Into<String>) -> Found {
+    /// It reports nothing for a message that has been refused already.
+    fn abandon(
+        &mut self,
+        at: usize,
+        code: &'static str,
+        reason: impl Into<String>,
+    ) -> Option<Found> {
+        let is_news = !self.is_in_refused_message();
         self.json = None;
         self.prose = Prose::after_error();
-        Found::Broken(self.source.start() + at, Problem::error(code, reason))
+        is_news.then(|| Found::Broken(self.source.start() + at, Problem::error(code, reason)))
     }
 
     fn mention(&self, at: usize, severity: Severity, reason: &'static str) -> Option<Found> {
-        let in_message = self.json.as_deref().and_then(Json::message_start).is_some();
-        Some(Found::Leniency { at: self.source.start() + at, severity, reason, in_message })
+        let in_message = self.message_start().is_some() && severity != Severity::Advice;
+        let found = Found::Leniency { at: self.source.start() + at, severity, reason, in_message };
+        (!self.is_in_refused_message()).then_some(found)
     }
 
     /// Whether `text` is at the cursor, or `None` if the next chunk decides that.
@@ -143,32 +166,6 @@ impl<'a> Scanner<'a> {
         let rest = &self.source.held()[self.cursor..];
         let undecided = rest.len() < text.len() && text.starts_with(rest) && !self.ended;
         (!undecided).then(|| rest.starts_with(text))
-    }
-
-    /// The comment that starts at the cursor, or `None` if the next chunk decides that.
-    fn comment_ahead(&self) -> Option<Option<Comment>> {
-        let line = self.looking_at(b"//")?.then_some(Comment::Line);
-        Some(line.or(self.looking_at(b"/*")?.then_some(Comment::Block)))
-    }
-
-    fn open_comment(&mut self, comment: Comment) -> Option<Found> {
-        let at = self.cursor;
-        self.comment = Some(comment);
-        self.blank(if comment == Comment::Block { 2 } else { 1 });
-        self.mention(at, Severity::Warning, "JSON has no comments")
-    }
-
-    fn skip_comment(&mut self, comment: Comment) -> Option<Found> {
-        let end: &[u8] = if comment == Comment::Line { b"\n" } else { b"*/" };
-        while self.cursor < self.source.held().len() {
-            if self.looking_at(end)? {
-                self.comment = None;
-                self.blank(if comment == Comment::Block { 2 } else { 0 });
-                break;
-            }
-            self.blank(1);
-        }
-        None
     }
 
     /// Turns the next bytes into white space, line ends excepted, and moves past them.

@@ -18,7 +18,7 @@ pub(super) struct Prose {
     in_line: usize,
     /// Whether a message ended on this line.
     follows_message: bool,
-    /// Whether this may be the rest of a broken message, whose inner objects are no new faults.
+    /// Whether this may be the rest of a broken message. If so, its inner objects are not reported.
     recovering: bool,
 }
 
@@ -29,6 +29,11 @@ impl Prose {
 
     pub(super) fn after_error() -> Self {
         Self { recovering: true, ..Self::default() }
+    }
+
+    /// Goes on as if the line had started with `data:`, after that has been blanked.
+    pub(super) fn enter_event(&mut self) {
+        b"data:".iter().for_each(|byte| self.remember(*byte));
     }
 
     pub(super) fn remember(&mut self, byte: u8) {
@@ -77,16 +82,16 @@ impl Scanner<'_> {
                 0xef if self.looking_at(BOM)? => self.cursor += BOM.len() - 1,
                 0xfe | 0xff if self.source.start() + at == 0 => {
                     self.cursor += 1;
-                    return Some(self.abandon(at, code::PARSE, "the text is UTF-16; send UTF-8"));
+                    return self.abandon(at, code::PARSE, "the text is UTF-16; send UTF-8");
                 }
                 b'{' | b'[' => return self.open_json(byte),
-                _ if self.prose.recovering => self.prose.remember(byte),
                 b'/' if line_start && self.comment_ahead()?.is_some() => {
                     return self.open_comment(self.comment_ahead()??);
                 }
+                _ if self.prose.recovering => self.prose.remember(byte),
                 b'"' if self.prose.follows_message && self.prose.line() == b"," => {
                     let reason = "this key is outside its message: there is a `}` too many";
-                    return Some(self.abandon(at, code::PARSE, reason));
+                    return self.abandon(at, code::PARSE, reason);
                 }
                 b'}' | b']' if self.prose.follows_message && line_start => {
                     self.cursor += 1;
@@ -154,7 +159,7 @@ impl Scanner<'_> {
                 "this `{key}` message is not JSON: write it as {{\"{key}\":{{…}}}}, \
                  with straight double quotes"
             );
-            return Some(self.abandon(at, code::PARSE, reason));
+            return self.abandon(at, code::PARSE, reason);
         }
         self.json = Some(Box::new(Json::open(at, bracket, self.prose.invites_message(), in_event)));
         None

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use indexmap::IndexMap;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
@@ -13,7 +13,7 @@ use crate::problem::{Problem, code};
 use crate::report::Diagnostic;
 use crate::value::Value;
 
-/// Lines and characters before some byte, both from 0.
+/// A place in the input. Its line, and its column in characters, count from 0.
 #[derive(Clone, Copy, Default)]
 struct Position {
     offset: usize,
@@ -42,8 +42,53 @@ pub(crate) struct Source<'a> {
     start: Position,
     /// The latest position asked for. Most questions come in order, so counting resumes there.
     latest: Position,
-    /// The members of each container that has been searched, by its offset.
-    members: HashMap<usize, IndexMap<String, Range<usize>>>,
+    /// Where the members are in each list and object that has been searched, by its offset.
+    members: HashMap<usize, Members>,
+}
+
+enum Members {
+    Object(HashMap<String, Range<usize>>),
+    /// The index and the span of the first item, and of one in every [`LANDMARK_BYTES`] after it.
+    /// That includes every long item, so finding any other takes a short walk.
+    List(Vec<(usize, Range<usize>)>),
+}
+
+const LANDMARK_BYTES: usize = 1024;
+
+impl Members {
+    /// Indexes the list or object in `text`, which is at `offset` in the input.
+    fn of(text: &str, offset: usize) -> Option<Self> {
+        if !text.starts_with('[') {
+            let members: HashMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+            let spans = members.into_iter().map(|(key, raw)| (key, span_of(raw, text, offset)));
+            return Some(Self::Object(spans.collect()));
+        }
+        let mut due = 0;
+        let landmarks = items(text, offset).enumerate().filter(|(_, span)| {
+            let is_due = span.end >= due;
+            due = if is_due { span.end + LANDMARK_BYTES } else { due };
+            is_due
+        });
+        Some(Self::List(landmarks.collect()))
+    }
+}
+
+/// The span in the input of a part of `text`, which is at `offset`.
+fn span_of(part: &RawValue, text: &str, offset: usize) -> Range<usize> {
+    let start = offset + part.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.get().len()
+}
+
+/// The spans of a list's items. `text` is at `offset`, and starts at the `[` or after an item.
+fn items(text: &str, offset: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut end = offset;
+    std::iter::from_fn(move || {
+        let rest = text[end - offset..].trim_ascii_start().strip_prefix(['[', ','])?;
+        let item = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?;
+        let span = span_of(item, text, offset);
+        end = span.end;
+        Some(span)
+    })
 }
 
 impl<'a> Source<'a> {
@@ -75,6 +120,10 @@ impl<'a> Source<'a> {
             .iter_mut()
             .filter(|byte| **byte != b'\n')
             .for_each(|byte| *byte = b' ');
+    }
+
+    pub(super) fn overwrite(&mut self, at: usize, text: &str) {
+        self.held.to_mut()[at..at + text.len()].copy_from_slice(text.as_bytes());
     }
 
     pub(super) fn starts_line(&self, at: usize) -> bool {
@@ -133,26 +182,26 @@ impl<'a> Source<'a> {
 
     fn member(&mut self, container: &Range<usize>, key: &str) -> Option<Range<usize>> {
         if !self.members.contains_key(&container.start) {
-            let text = self.text(container)?;
-            let members: IndexMap<String, &RawValue> = if text.starts_with('[') {
-                let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
-                (0..).map(|index: usize| index.to_string()).zip(items).collect()
-            } else {
-                serde_json::from_str(text).ok()?
-            };
-            let spans = members.into_iter().map(|(key, raw)| {
-                let start = container.start + raw.get().as_ptr().addr() - text.as_ptr().addr();
-                (key, start..start + raw.get().len())
-            });
-            self.members.insert(container.start, spans.collect());
+            let members = Members::of(self.text(container)?, container.start)?;
+            self.members.insert(container.start, members);
         }
-        self.members.get(&container.start)?.get(key).cloned()
+        let landmarks = match self.members.get(&container.start)? {
+            Members::Object(spans) => return spans.get(key).cloned(),
+            Members::List(landmarks) => landmarks,
+        };
+        let index = key.parse().ok()?;
+        let (before, after) = landmarks.split_at(landmarks.partition_point(|(n, _)| *n <= index));
+        let (known, span) = before.last()?;
+        let stretch = span.end..after.first().map_or(container.end, |(_, next)| next.start);
+        std::iter::once(span.clone())
+            .chain(items(self.text(&stretch)?, stretch.start))
+            .nth(index - known)
     }
 }
 
 /// The offset and cause of the first fault in JSON that need not be complete.
 pub(super) fn first_fault(start_of_json: &[u8]) -> Option<(usize, String)> {
-    let text = str::from_utf8(start_of_json).ok()?;
+    let text = start_of_json.utf8_chunks().next()?.valid();
     let error = serde_json::from_str::<IgnoredAny>(text).err().filter(|error| !error.is_eof())?;
     Some(describe(text, &error))
 }

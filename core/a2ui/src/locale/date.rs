@@ -15,20 +15,27 @@ use super::{Locale, Moment};
 
 /// No field is longer than this.
 const LONGEST_FIELD: usize = 9;
+/// The fields that cannot be filled from a time of day. A zone's offset depends on the date too.
+const DATE_FIELDS: &str = "GyYuQqMLwdDEecXxZOzvV";
+const NEEDS_DATE: &str = "the format of `formatDate` asks for a date, and its value is only a time";
 
 /// One field's pattern, with the names that it needs.
 pub(super) struct Names(DateTimePattern, Box<FixedCalendarDateTimeNames<Gregorian>>);
 
 impl Locale {
-    /// Empty if the moment is out of range.
-    pub(crate) fn date(&self, moment: Moment, pattern: &str) -> String {
+    /// Fails if the pattern asks for more than the moment has.
+    pub(crate) fn date(&self, moment: Moment, pattern: &str) -> Result<String, String> {
+        let (moment, added_years) = moment.in_range();
         if pattern == "ISO" {
-            let instant = moment.zoned(&jiff::tz::TimeZone::UTC);
-            return instant
-                .map(|instant| format!("{:.3}", instant.timestamp()))
-                .unwrap_or_default();
+            let utc = moment.zoned(&jiff::tz::TimeZone::UTC).ok_or(NEEDS_DATE)?;
+            let rest = utc.strftime("-%m-%dT%H:%M:%S%.3fZ");
+            return Ok(match utc.year() + added_years {
+                year @ 0..=9999 => format!("{year:04}{rest}"),
+                year => format!("{year:+07}{rest}"),
+            });
         }
         let civil = moment.civil(self.time_zone());
+        let year = i32::from(civil.year() + added_years);
         // Models also write the tokens of Day.js, as in `dddd, MMMM D, h:mm A`. In TR35 `D` is the
         // day of the year, which nobody wants as the only day beside a month.
         let unquoted: String = pattern.split('\'').step_by(2).collect();
@@ -49,14 +56,17 @@ impl Locale {
                         ('A', 1) => 'a',
                         _ => letter,
                     };
-                    match self.field(moment, civil, meant, length.min(LONGEST_FIELD)) {
+                    if matches!(moment, Moment::Time(_)) && DATE_FIELDS.contains(meant) {
+                        return Err(NEEDS_DATE.into());
+                    }
+                    match self.field(moment, civil, year, meant, length.min(LONGEST_FIELD)) {
                         Some(field) => text.push_str(&field),
                         None => text.extend(std::iter::repeat_n(letter, length)),
                     }
                 }
             }
         }
-        text
+        Ok(text)
     }
 
     /// `None` for a letter that is no field, such as an unquoted `T`.
@@ -64,14 +74,17 @@ impl Locale {
         &self,
         moment: Moment,
         civil: civil::DateTime,
+        year: i32,
         letter: char,
         length: usize,
     ) -> Option<String> {
         let hour = i32::from(civil.hour());
+        let year_of_era = if year < 1 { 1 - year } else { year };
         let number = match (letter, length) {
-            // `Y` is the week's year, which nobody who writes it beside a month wants.
-            ('y' | 'Y', 2) => i32::from(civil.year()) % 100,
-            ('y' | 'Y' | 'u', _) => civil.year().into(),
+            // In TR35 `Y` is the year of the ISO week, but models write it for the ordinary year.
+            ('y' | 'Y', 2) => year_of_era % 100,
+            ('y' | 'Y', _) => year_of_era,
+            ('u', _) => year,
             ('Q' | 'q', 1 | 2) => (i32::from(civil.month()) + 2) / 3,
             ('Q' | 'q', _) => return Some(format!("Q{}", (civil.month() + 2) / 3)),
             ('M' | 'L', 1 | 2) => civil.month().into(),

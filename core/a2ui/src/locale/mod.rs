@@ -19,7 +19,7 @@ use icu_plurals::{PluralCategory, PluralRules};
 use jiff::tz::TimeZone;
 
 use crate::problem::quotable;
-use crate::value::Str;
+use crate::value::{Str, Value};
 pub(crate) use moment::Moment;
 pub use moment::PickerMode;
 
@@ -105,24 +105,26 @@ impl Locale {
 
     pub(crate) fn number(
         &self,
-        number: f64,
+        number: Decimal,
         decimals: Option<f64>,
         grouping: bool,
     ) -> Result<String, String> {
-        self.digits(&rounded(number, decimals)?, grouping)
+        self.digits(&rounded(number, decimals), grouping)
     }
 
-    /// A slider's value, with the decimals that it has, short of those that are only rounding.
+    /// A slider's value. Six decimals are kept at most, which hides the errors of binary fractions.
     pub(crate) fn reading(&self, number: f64) -> Result<String, String> {
-        let mut decimal = rounded(number, Some(READING_FRACTION_DIGITS))?;
+        let number = decimal_of(&number.into()).ok_or("a slider's value must be finite")?;
+        let mut decimal = rounded(number, Some(READING_FRACTION_DIGITS));
         decimal.absolute.trim_end();
         self.digits(&decimal, true)
     }
 
-    /// ICU4X fixes a currency's decimals and grouping, so it supplies only what surrounds them.
+    /// ICU4X's currency formatter has no options for decimals or grouping. So only the symbol and
+    /// the sign come from it, and the digits are formatted as a number.
     pub(crate) fn currency(
         &self,
-        amount: f64,
+        amount: Decimal,
         code: &str,
         decimals: Option<f64>,
         grouping: bool,
@@ -134,7 +136,7 @@ impl Locale {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(self.currency_form(currency)?),
         };
-        let amount = rounded(amount, decimals.or(Some(form.decimals as f64)))?;
+        let amount = rounded(amount, decimals.or(Some(form.decimals as f64)));
         let (before, after) =
             &form.affixes[usize::from(amount.sign == fixed_decimal::Sign::Negative)];
         let digits = self.digits(&amount.with_sign_display(SignDisplay::Never), grouping)?;
@@ -159,9 +161,9 @@ impl Locale {
     }
 
     /// The CLDR plural category's name.
-    pub(crate) fn plural(&self, count: f64) -> Result<&'static str, String> {
+    pub(crate) fn plural(&self, count: Decimal) -> Result<&'static str, String> {
         let rules = cached(&self.plurals, || PluralRules::try_new_cardinal((&self.tag).into()))?;
-        Ok(match rules.category_for(&rounded(count, None)?) {
+        Ok(match rules.category_for(&rounded(count, None)) {
             PluralCategory::Zero => "zero",
             PluralCategory::One => "one",
             PluralCategory::Two => "two",
@@ -172,13 +174,35 @@ impl Locale {
     }
 }
 
+/// A number, or text that spells one, with every digit that it was given.
+pub(crate) fn decimal_of(value: &Value) -> Option<Decimal> {
+    let nearest = value.to_number()?;
+    let exact = match value {
+        Value::Number(number) => number.as_i128().map(Decimal::from),
+        // An exponent could ask for thousands of digits, and marks a number that is not exact.
+        _ => value
+            .as_str()
+            .filter(|text| !text.contains(['e', 'E']))
+            .and_then(|text| text.trim().parse().ok()),
+    };
+    let mut decimal =
+        exact.or_else(|| Decimal::try_from_f64(nearest, FloatPrecision::RoundTrip).ok())?;
+    decimal.absolute.trim_start();
+    decimal.absolute.trim_end();
+    Some(decimal)
+}
+
+/// Whether `text` spells a number with more digits than a JSON number keeps.
+pub(crate) fn loses_digits(text: &str) -> bool {
+    let magnitude = |value: &Value| decimal_of(value).map(|decimal| decimal.absolute.to_string());
+    Value::number_in(text).is_some_and(|number| magnitude(&number) != magnitude(&text.into()))
+}
+
 /// Rounds half away from zero, as `Intl.NumberFormat` does. Zero has no sign.
-fn rounded(number: f64, decimals: Option<f64>) -> Result<Decimal, String> {
-    let mut decimal = Decimal::try_from_f64(number, FloatPrecision::RoundTrip)
-        .map_err(|error| error.to_string())?;
+fn rounded(mut decimal: Decimal, decimals: Option<f64>) -> Decimal {
     let places = decimals.map(|decimals| decimals.clamp(0.0, MOST_FRACTION_DIGITS) as i16);
     let half_up = SignedRoundingMode::Unsigned(UnsignedRoundingMode::HalfExpand);
     decimal.round_with_mode(-places.unwrap_or(DEFAULT_FRACTION_DIGITS), half_up);
     decimal.absolute.pad_end(-places.unwrap_or(0));
-    Ok(decimal.with_sign_display(SignDisplay::Negative))
+    decimal.with_sign_display(SignDisplay::Negative)
 }

@@ -1,7 +1,12 @@
 use super::*;
 
 /// The value of `expr` as an action's context carries it, and the errors that the agent hears of.
-fn evaluate_in(locale: &str, zone: &str, expr: Value, data: Value) -> (Value, Vec<String>) {
+pub(super) fn evaluate_in(
+    locale: &str,
+    zone: &str,
+    expr: Value,
+    data: Value,
+) -> (Value, Vec<String>) {
     let action = json!({"event": {"name": "n", "context": {"it": expr}}});
     let mut screen =
         Screen::showing(&surface(json!([button("root", action), text("label", "")]), data));
@@ -13,12 +18,12 @@ fn evaluate_in(locale: &str, zone: &str, expr: Value, data: Value) -> (Value, Ve
 }
 
 /// Calls `name` with each argument bound, so that no check of literals gets in the way.
-fn apply_in(locale: &str, zone: &str, name: &str, args: Value) -> (Value, Vec<String>) {
+pub(super) fn apply_in(locale: &str, zone: &str, name: &str, args: Value) -> (Value, Vec<String>) {
     let bound = args.as_object().unwrap().keys().map(|key| (key.clone(), bind(key)));
     evaluate_in(locale, zone, call(name, Value::Object(bound.collect())), args)
 }
 
-fn apply(name: &str, args: Value) -> Value {
+pub(super) fn apply(name: &str, args: Value) -> Value {
     let (value, faults) = apply_in("en-US", "UTC", name, args);
     assert_eq!(faults, [""; 0]);
     value

@@ -2,6 +2,7 @@
 
 mod actions;
 mod catalogs;
+mod cut_short;
 mod data;
 mod framing;
 mod functions;
@@ -14,6 +15,7 @@ mod rpc;
 mod saved;
 mod streaming;
 mod validation;
+mod values;
 mod views;
 
 use std::collections::BTreeMap;

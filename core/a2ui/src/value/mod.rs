@@ -4,6 +4,7 @@
 mod list;
 mod map;
 mod serde;
+mod surrogates;
 
 use std::borrow::Cow;
 
@@ -13,6 +14,8 @@ use serde_json::Number;
 pub(crate) use self::serde::write_json;
 pub(crate) use list::List;
 pub(crate) use map::Map;
+pub use surrogates::without_lone_surrogates;
+pub(crate) use surrogates::{Escape, REPLACEMENT};
 
 pub(crate) type Str = CompactString;
 
@@ -128,6 +131,12 @@ impl Value {
         }
     }
 
+    /// The number that `text` spells. A whole number of up to 64 bits keeps every digit.
+    pub(crate) fn number_in(text: &str) -> Option<Self> {
+        let whole = text.trim().parse().ok().and_then(Number::from_i128);
+        whole.map(Self::Number).or_else(|| Self::from(text).to_number().map(Self::from))
+    }
+
     /// The value as a condition. A validation result counts by its `valid`.
     pub(crate) fn to_bool(&self) -> bool {
         match self {
@@ -167,7 +176,8 @@ impl Value {
     pub(crate) fn embed_json_texts(&mut self) {
         match self {
             Self::Text(text) if text.trim_start().starts_with(['[', '{']) => {
-                if let Ok(parsed) = Self::parse_within(text, super::limits::PATH_SEGMENTS) {
+                let json = without_lone_surrogates(text);
+                if let Ok(parsed) = Self::parse_within(&json, super::limits::PATH_SEGMENTS) {
                     *self = Self::Embedded(Box::new((std::mem::take(text), parsed)));
                 }
             }

@@ -38,6 +38,16 @@ fn answers_each_command_in_the_shape_of_openclaw() {
 }
 
 #[test]
+fn takes_params_whose_text_is_cut_inside_an_emoji() {
+    let rig = Rig::new();
+    let (mut painter, _) = rig.show(&text_surface("first"), "first");
+    let params = json!({"jsonl": text_surface("cut HERE")}).to_string().replace("HERE", r"\ud83c");
+    let push = rig.canvas.invoke("canvas.a2ui.pushJSONL", Some(&params), None);
+    painter.paint_until("cut \u{fffd}");
+    assert_eq!(rig.wait(push).unwrap(), r#"{"ok":true,"surfaces":["main"]}"#);
+}
+
+#[test]
 fn refuses_bad_parameters_with_the_messages_of_openclaw() {
     let rig = Rig::new();
     for (command, params, reason) in [
