@@ -46,10 +46,13 @@ pub(crate) const OUTLINE_EVALUATION_BYTES: u64 = 4 << 30;
 /// Bytes in one action's context, and in one value that a user enters.
 pub(crate) const ACTION_BYTES: usize = 1 << 20;
 pub(crate) const REGEX_BYTES: usize = 1024;
-/// Characters and classes in a pattern, with its counted repeats written out.
-pub(crate) const REGEX_ITEMS: usize = 16 << 10;
+/// Groups of a pattern inside one another.
+pub(crate) const REGEX_DEPTH: usize = 64;
+/// Characters, classes, groups and choices in a pattern, with its repeated groups written out.
+pub(crate) const REGEX_PARTS: usize = 48 << 10;
 pub(crate) const REGEX_INPUT_BYTES: usize = 16 << 10;
-pub(crate) const REGEX_BACKTRACKS: usize = 100_000;
+/// The work of one match, in the units of the evaluation budget.
+pub(crate) const REGEX_WORK: usize = 8_000_000;
 /// Calls to the app's or the agent's functions that are awaited or remembered.
 pub(crate) const CALLS: usize = 4096;
 /// Errors, and warnings, in one report.

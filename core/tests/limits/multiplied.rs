@@ -42,7 +42,7 @@ fn shared_children_times_a_table_with_no_text() {
 
 #[test]
 fn shared_children_times_backtracking_that_stays_under_its_limit() {
-    capped(|| assert_cut_off(regex("aaaa", "^(?:(?=a)a|a(?!b))*c")));
+    capped(|| assert_cut_off(regex("aaaaaa", r"^(a|a)*\1c")));
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn field_with(conditions: impl Iterator<Item = Value>) -> String {
 #[test]
 fn many_patterns_to_compile() {
     capped(|| {
-        let patterns = |count| (0..count).map(|n| regex("", &format!("{n}[a-z]{{1000}}")));
+        let patterns = |count| (0..count).map(|n| regex("", &format!("{n}(ab){{1000}}")));
         assert_eq!(warnings(&field_with(patterns(20))), "");
         assert_warns(&field_with(patterns(5000)), "16 MiB");
     });
@@ -71,12 +71,15 @@ fn many_patterns_to_compile() {
 #[test]
 fn a_pattern_times_its_text() {
     capped(|| {
-        let checks = |pattern: &str| field_with((0..20).map(|_| regex(bind("/long"), pattern)));
-        assert_eq!(warnings(&checks("^a")), "");
-        assert_warns(&checks("^(?=a)"), "16 MiB");
+        // The patterns differ, so that no verdict is remembered.
+        let checks = |pattern: &str| {
+            field_with((0..20).map(|n| regex(bind("/long"), &format!("{pattern}|{n}"))))
+        };
+        assert_eq!(warnings(&checks("^(?=a)")), "");
+        assert_warns(&checks("(?=.{0,100}b)"), "16 MiB");
         assert_warns(&checks("([a-c]{0,100}){0,100}d"), "16 MiB");
-        assert_warns(&checks(&r"(?=\p{L}{40})".repeat(70)), "16384 items");
-        assert_warns(&checks(r"(a\g<1>?\g<1>?\g<1>?)"), "16384 items");
+        assert_warns(&checks(&format!("{}b", r"(?=\p{L}{40})".repeat(70))), "16 MiB");
+        assert_warns(&checks("(((){999}){999}){999}"), "49152 parts");
     });
 }
 

@@ -103,8 +103,17 @@ fn bytes_in_a_pattern() {
 #[test]
 fn repeats_in_a_pattern() {
     capped(|| {
-        let repeats = |count| one_text(regex("", &format!("a{{{count}}}")), json!({}));
-        assert_limit(16 * KIB, 16 * KIB + 1, "16384 items", repeats);
+        let repeats = |count| one_text(regex("", &format!("(abc){{{count}}}")), json!({}));
+        assert_limit(12 * KIB - 1, 12 * KIB, "49152 parts", repeats);
+    });
+}
+
+#[test]
+fn depth_of_a_pattern() {
+    capped(|| {
+        let nested =
+            |depth| one_text(regex("a", &("(?=".repeat(depth) + &")?".repeat(depth))), json!({}));
+        assert_limit(64, 65, "64 deep", nested);
     });
 }
 
@@ -119,8 +128,8 @@ fn text_that_a_pattern_tests() {
 #[test]
 fn backtracking() {
     capped(|| {
-        let tested = |bytes| one_text(regex("a".repeat(bytes), "^(?:(?=a)a|a(?!b))*c"), json!({}));
-        assert_limit(10, 64, "100000 times", tested);
+        let tested = |bytes| one_text(regex("a".repeat(bytes), r"^(a|a)*\1c"), json!({}));
+        assert_limit(10, 64, "too much work", tested);
     });
 }
 

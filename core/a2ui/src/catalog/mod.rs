@@ -3,6 +3,7 @@
 mod basic;
 mod basic_functions;
 mod json_schema;
+mod rules;
 mod shape;
 
 use std::sync::Arc;
@@ -15,7 +16,8 @@ use crate::value::{Str, Value};
 use crate::version::Version;
 use crate::widgets::CatalogEntry;
 pub(crate) use basic_functions::{index_function, minimal_function};
-pub(crate) use shape::{Bounds, Field, Format, Object, Shape, Standing, TextRule};
+pub(crate) use rules::Rules;
+pub(crate) use shape::{Bounds, Field, Format, Object, Shape, Standing};
 
 /// Where a component's widget comes from.
 #[derive(Clone, Copy, Debug)]

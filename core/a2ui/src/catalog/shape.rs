@@ -1,7 +1,10 @@
 //! What a value must look like. The built-in catalogs and the app's are both made of these.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
+use super::Rules;
+use crate::pattern::Pattern;
 use crate::value::{Str, Value};
 use crate::version::Version;
 
@@ -14,8 +17,8 @@ pub(crate) enum Shape {
     Null,
     Bool,
     Number(Bounds),
-    Text(Box<TextRule>),
-    /// An `open` list keeps other values, with a warning, for the widget to make the best of.
+    Text(Option<Format>),
+    /// If it is `open`, other text gets a warning but is kept, and the widget decides what to show.
     Enum {
         values: Vec<Value>,
         open: bool,
@@ -25,6 +28,8 @@ pub(crate) enum Shape {
     OneOf(Vec<Shape>),
     /// A literal of the inner shape, a binding or a call.
     Dynamic(Box<Shape>),
+    /// The inner shape, with further rules from an app's catalog.
+    Ruled(Box<Shape>, Box<Rules>),
     Binding,
     Call,
     Child,
@@ -46,28 +51,22 @@ impl Bounds {
         Self { min: Some(min), ..Self::default() }
     }
 
-    /// The rule that `number` breaks.
-    pub(crate) fn broken_by(&self, number: f64) -> Option<String> {
+    /// If `number` is out of bounds, a message that says so and calls it `what`.
+    pub(crate) fn broken_by(&self, number: f64, what: &str) -> Option<String> {
         let low = self.min.filter(|min| number < *min).map(|min| format!("at least {min}"));
         let high = self.max.filter(|max| number > *max).map(|max| format!("at most {max}"));
-        low.or(high).or_else(|| (self.integer && number.fract() != 0.0).then(|| "whole".into()))
+        let whole = || (self.integer && number.fract() != 0.0).then(|| "whole".into());
+        low.or(high).or_else(whole).map(|rule| format!("{what} must be {rule}, and is {number}"))
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct TextRule {
-    pub length: Bounds,
-    pub format: Option<Format>,
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Format {
     Uri,
     DateOrTime,
     Color,
     /// The text is itself a regular expression.
     Regex,
-    Matching(fancy_regex::Regex),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -79,6 +78,10 @@ pub(crate) struct Object {
     pub identifier_keys: bool,
     /// At least one of these fields must be present.
     pub needs_one_of: Vec<Str>,
+    /// A member whose key matches one of these is known, and `rules` say what it must be.
+    pub key_patterns: Vec<Arc<Pattern>>,
+    /// What an app's catalog asks of the object as a whole.
+    pub rules: Vec<Rules>,
 }
 
 #[derive(Clone, Debug)]
@@ -162,11 +165,17 @@ impl Object {
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| *field.name == *name)
     }
+
+    /// The shape of the member `name` if it is no field, or `None` if that makes it unknown.
+    pub(crate) fn other(&self, name: &str) -> Option<&Shape> {
+        let is_patterned = self.key_patterns.iter().any(|pattern| pattern.test(name) == Ok(true));
+        if is_patterned { Some(&Shape::Any) } else { self.others.as_ref() }
+    }
 }
 
 impl Shape {
     pub(crate) fn text() -> Self {
-        Self::Text(Box::default())
+        Self::Text(None)
     }
 
     /// Text, a binding or a call: A2UI's `DynamicString`.
@@ -175,7 +184,7 @@ impl Shape {
     }
 
     pub(crate) fn formatted(format: Format) -> Self {
-        Self::Text(Box::new(TextRule { format: Some(format), ..TextRule::default() }))
+        Self::Text(Some(format))
     }
 
     pub(crate) fn number() -> Self {
@@ -212,6 +221,43 @@ impl Shape {
         Self::Dynamic(Box::new(self))
     }
 
+    pub(crate) fn ruled(self, rules: Option<Rules>) -> Self {
+        match rules {
+            Some(rules) => Self::Ruled(Box::new(self), Box::new(rules)),
+            None => self,
+        }
+    }
+
+    pub(crate) fn unruled(&self) -> &Self {
+        match self {
+            Self::Ruled(shape, _) => shape.unruled(),
+            _ => self,
+        }
+    }
+
+    /// Whether it is for values of this one's JSON type. A `directive` is a binding or a call.
+    pub(crate) fn takes(&self, value: &Value, directive: bool) -> bool {
+        match (self, value) {
+            (Self::Any | Self::Opaque, _) => true,
+            (Self::Dynamic(literal), _) => directive || literal.takes(value, false),
+            (Self::Ruled(shape, _), _) => shape.takes(value, directive),
+            (Self::OneOf(shapes), _) => shapes.iter().any(|shape| shape.takes(value, directive)),
+            (Self::Binding, Value::Map(map)) => {
+                directive && map.get("call").or(map.get("@call")).is_none()
+            }
+            (Self::Call, Value::Map(map)) => map.get("call").or(map.get("@call")).is_some(),
+            (Self::Enum { values, .. }, _) => values.iter().any(|held| held.kind() == value.kind()),
+            (Self::Object(_) | Self::Action | Self::Check, Value::Map(_)) => !directive,
+            (Self::Null, Value::Null)
+            | (Self::Bool, Value::Bool(_))
+            | (Self::Number(_), Value::Number(_))
+            | (Self::Text(_) | Self::Child, Value::Text(_))
+            | (Self::List(..) | Self::Children, Value::List(_))
+            | (Self::Children, Value::Map(_)) => true,
+            _ => false,
+        }
+    }
+
     /// The `metadata` of 1.0.
     pub(crate) fn metadata() -> Self {
         let others = Some(Self::Opaque);
@@ -242,6 +288,7 @@ impl Shape {
                 shapes.iter().map(Self::describe).collect::<Vec<_>>().join(" or ")
             }
             Self::Dynamic(literal) => format!("{} or a binding", literal.describe()),
+            Self::Ruled(shape, _) => shape.describe(),
             Self::Binding => "a binding".into(),
             Self::Call => "a function call".into(),
             Self::Child => "a component's id".into(),

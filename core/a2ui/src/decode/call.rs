@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
         at: &At,
     ) {
         let Some(stated) = stated.filter(|_| self.version != Version::V1) else { return };
-        let wanted = match expected {
+        let wanted = match expected.map(Shape::unruled) {
             Some(Shape::Text(_)) => Some("string"),
             Some(Shape::Number(_)) => Some("number"),
             Some(Shape::Bool) => Some("boolean"),

@@ -1,7 +1,6 @@
 //! The one validator: checks a value against its shape and compiles it in the same walk.
 
-use crate::catalog::{Bounds, Catalog, Catalogs, Field, Format, Object, Shape};
-use crate::catalog::{Standing, TextRule};
+use crate::catalog::{Bounds, Catalog, Catalogs, Field, Format, Object, Shape, Standing};
 use crate::expr::{Expr, Members};
 use crate::limits;
 use crate::locale::{Moment, loses_digits};
@@ -93,8 +92,11 @@ impl<'a> Checker<'a> {
             (Shape::Opaque, _) => None,
             (Shape::Dynamic(inner), _) => self.dynamic(inner, value, at),
             (Shape::Any, _) => self.any(value, at),
+            (Shape::Ruled(inner, rules), _) => self.ruled(inner, rules, value, at),
             (Shape::Null, Value::Null) | (Shape::Bool, Value::Bool(_)) => literal(),
-            (Shape::Text(rule), Value::Text(text)) => self.text(rule, text, at).then(literal)?,
+            (Shape::Text(format), Value::Text(text)) => {
+                self.text(*format, text, at).then(literal)?
+            }
             (Shape::Number(bounds), Value::Number(number)) => {
                 self.within(bounds, number.as_f64()?, "the number", at).then(literal)?
             }
@@ -150,7 +152,7 @@ impl<'a> Checker<'a> {
                 Shape::Number(_) | Shape::Bool,
                 Value::Text(_) | Value::Number(_) | Value::Bool(_),
             ) => None,
-            (Shape::List(item, _), Value::Text(_)) if matches!(**item, Shape::Text(_)) => {
+            (Shape::List(item, _), Value::Text(_)) if matches!(item.unruled(), Shape::Text(_)) => {
                 Some([value.clone()].into_iter().collect())
             }
             (Shape::Child, Value::List(list)) if matches!(list.items(), [Value::Text(_)]) => {
@@ -178,26 +180,23 @@ impl<'a> Checker<'a> {
     }
 
     fn within(&mut self, bounds: &Bounds, number: f64, what: &str, at: &At) -> bool {
-        let Some(rule) = bounds.broken_by(number) else { return true };
-        self.report(Severity::Warning, at, || format!("{what} must be {rule}, and is {number}"));
+        let Some(reason) = bounds.broken_by(number, what) else { return true };
+        self.report(Severity::Warning, at, || reason);
         false
     }
 
-    fn text(&mut self, rule: &TextRule, text: &str, at: &At) -> bool {
-        let expected = match &rule.format {
+    fn text(&mut self, format: Option<Format>, text: &str, at: &At) -> bool {
+        let expected = match format {
             Some(Format::Uri) if url::Url::parse(text).is_err() => "an absolute URL",
             Some(Format::DateOrTime) if Moment::parse(text).is_none() => Moment::EXPECTED,
             Some(Format::Color) if !is_color(text) => "a colour such as #1a73e8",
-            Some(Format::Matching(regex)) if pattern::is_match(regex, text) != Ok(true) => {
-                "of the form that the catalog asks for"
-            }
-            Some(Format::Regex) => {
+            // A template from the data is read for every row, and evaluation reports the fault too.
+            Some(Format::Regex) if !self.in_template => {
                 let Err(reason) = pattern::validate(text) else { return true };
                 self.report(Severity::Advice, at, || reason);
                 return true;
             }
-            _ if rule.length.min.is_none() && rule.length.max.is_none() => return true,
-            _ => return self.within(&rule.length, text.chars().count() as f64, "the length", at),
+            _ => return true,
         };
         self.report(Severity::Warning, at, || format!("`{}` is not {expected}", quotable(text)));
         false
@@ -206,7 +205,7 @@ impl<'a> Checker<'a> {
     /// The first alternative that fits without a fault, or else the one of the value's type.
     fn one_of(&mut self, shapes: &[Shape], value: &Value, at: &At) -> Option<Expr> {
         let directive = value.as_map().is_some_and(|map| self.is_directive(map));
-        let typed: Vec<_> = shapes.iter().filter(|shape| takes(shape, value, directive)).collect();
+        let typed: Vec<_> = shapes.iter().filter(|shape| shape.takes(value, directive)).collect();
         if typed.len() > 1 && !directive {
             for shape in &typed {
                 let reported = std::mem::replace(&mut self.problems, Problems::new(Mode::Strict));
@@ -225,7 +224,7 @@ impl<'a> Checker<'a> {
         let mut required = 0;
         for (position, (name, value)) in map.iter().enumerate() {
             let at = at.key(name);
-            let (key, shape) = match (object.field(name), &object.others) {
+            let (key, shape) = match (object.field(name), object.other(name)) {
                 (Some(field), _) => {
                     required += usize::from(field.required);
                     if field.standing != Standing::Own {
@@ -272,6 +271,10 @@ impl<'a> Checker<'a> {
                 format!("{owner} needs `{}`", choices.join("` or `"))
             });
         }
+        if !object.rules.is_empty() {
+            let whole = Value::Map(map.clone());
+            object.rules.iter().for_each(|rules| _ = self.apply_rules(rules, &whole, at));
+        }
         members
     }
 
@@ -316,28 +319,6 @@ impl<'a> Checker<'a> {
 
 fn own_fields(object: &Object) -> impl Iterator<Item = &Field> {
     object.fields.iter().filter(|field| field.standing == Standing::Own)
-}
-
-/// Whether `shape` is for values of this one's JSON type.
-fn takes(shape: &Shape, value: &Value, directive: bool) -> bool {
-    match (shape, value) {
-        (Shape::Any | Shape::Opaque, _) => true,
-        (Shape::Dynamic(literal), _) => directive || takes(literal, value, false),
-        (Shape::OneOf(shapes), _) => shapes.iter().any(|shape| takes(shape, value, directive)),
-        (Shape::Binding, Value::Map(map)) => {
-            directive && map.get("call").or(map.get("@call")).is_none()
-        }
-        (Shape::Call, Value::Map(map)) => map.get("call").or(map.get("@call")).is_some(),
-        (Shape::Enum { values, .. }, _) => values.iter().any(|held| held.kind() == value.kind()),
-        (Shape::Object(_) | Shape::Action | Shape::Check, Value::Map(_)) => !directive,
-        (Shape::Null, Value::Null)
-        | (Shape::Bool, Value::Bool(_))
-        | (Shape::Number(_), Value::Number(_))
-        | (Shape::Text(_) | Shape::Child, Value::Text(_))
-        | (Shape::List(..) | Shape::Children, Value::List(_))
-        | (Shape::Children, Value::Map(_)) => true,
-        _ => false,
-    }
 }
 
 pub(crate) fn is_color(text: &str) -> bool {

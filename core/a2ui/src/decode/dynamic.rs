@@ -63,6 +63,9 @@ impl Checker<'_> {
     pub(super) fn dynamic(&mut self, literal: &Shape, value: &Value, at: &At) -> Option<Expr> {
         let version = self.version;
         match (literal, value) {
+            (Shape::Ruled(..), Value::Map(map)) if !self.is_directive(map) => {
+                self.check(literal, value, at)
+            }
             (Shape::Any, Value::Map(map)) if !self.bare_directives || !self.is_directive(map) => {
                 if version != Version::V1 {
                     let reason = || format!("{} allows no literal object here", version.name());

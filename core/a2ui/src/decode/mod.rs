@@ -8,6 +8,7 @@ mod dynamic;
 mod envelope;
 mod operation;
 mod reply;
+mod rules;
 mod structure;
 mod template;
 

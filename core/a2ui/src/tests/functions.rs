@@ -119,7 +119,9 @@ fn regex_follows_javascript() {
 
 #[test]
 fn a_regex_that_is_invalid_or_explodes_is_an_error_for_the_agent() {
-    for (pattern, cause) in [("[oops(", "invalid"), (r"^(?:(?=a)a|a(?!b))*\1?c(x)", "backtracks")] {
+    for (pattern, cause) in
+        [("[oops(", "invalid"), (r"^(?:(?=a)a|a(?!b))*\1?c(x)", "too much work")]
+    {
         let (value, faults) =
             apply_in("en", "UTC", "regex", json!({"pattern": pattern, "value": "a".repeat(64)}));
         assert!(value.is_null() && faults[0].contains(cause), "{faults:?}");

@@ -1,6 +1,7 @@
 //! The engine through its public API, with a page that keeps what the frames say.
 
 mod actions;
+mod catalog_rules;
 mod catalogs;
 mod cut_short;
 mod data;
@@ -10,6 +11,7 @@ mod inputs;
 mod lists;
 mod markdown;
 mod pages;
+mod patterns;
 mod properties;
 mod rpc;
 mod saved;
