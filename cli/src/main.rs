@@ -9,6 +9,7 @@ mod desktop;
 mod diagnostics;
 mod doc;
 mod engine_options;
+mod follow;
 mod input;
 #[cfg(feature = "agent")]
 mod mcp;

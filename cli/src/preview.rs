@@ -3,25 +3,22 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use easel_core::a2ui::{Mode, Report};
+use easel_core::a2ui::{Error, Mode, Report};
 use easel_core::capability::Scope;
 use easel_core::server::{Host, SurfaceStream, Surfaces};
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use serde_json::Value;
 
 use crate::diagnostics::{self, Level};
 use crate::engine_options::EngineOptions;
+use crate::follow::{Change, Follower};
 use crate::input;
 use crate::output::{note, print_line};
 use crate::serving::{self, ServeOptions};
 
-/// How long a file must have been left alone before it counts as saved.
-const QUIET: Duration = Duration::from_millis(40);
 const CHUNK_BYTES: usize = 256 * 1024;
 
 /// Show an A2UI stream in the browser, and print each action as a line of JSON
@@ -53,12 +50,11 @@ pub fn run(Args { file, no_open, engine: options, serve }: Args) -> Result<()> {
         }
     });
 
-    let _watcher = if file != Path::new("-") && file.is_file() {
-        Some(show_at_every_save(file, surfaces, mode)?)
+    if file != Path::new("-") && file.is_file() {
+        show_at_every_save(file, surfaces, mode)?;
     } else {
         show_as_it_arrives(&file, surfaces.stream(mode))?;
-        None
-    };
+    }
     let serve_until_stopped = serving::announce(&host, &showing, !no_open)?;
     url_printed.get_or_init(|| ());
     serve_until_stopped();
@@ -75,51 +71,78 @@ fn print_message(json: &str) {
 }
 
 /// Fails if the file is refused now. After that, a refused save leaves the last good view.
-fn show_at_every_save(
+fn show_at_every_save(file: PathBuf, surfaces: Arc<Surfaces>, mode: Mode) -> Result<()> {
+    let follower = Follower::new(file.clone());
+    let mut preview =
+        Preview { file, surfaces, mode, saved: None, shown: None, reported: Vec::new() };
+    preview.show(Change::Saved)?;
+    thread::spawn(move || {
+        follower.run(|change| {
+            if let Err(error) = preview.show(change) {
+                note(format_args!("{error:#}; the page keeps its last view"));
+            }
+        })
+    });
+    Ok(())
+}
+
+/// A file that is shown again whenever it changes.
+struct Preview {
     file: PathBuf,
     surfaces: Arc<Surfaces>,
     mode: Mode,
-) -> Result<RecommendedWatcher> {
-    let name = input::name(&file);
-    let (watcher, changes) = watch(&file).with_context(|| format!("cannot watch {name}"))?;
-    let mut shown = None;
-    let mut show = move || -> Result<()> {
-        let source = input::read(&file)?;
-        // Replacing the view would throw away what the user has typed.
-        if shown.as_ref() != Some(&source) {
-            let outcome = surfaces.update(|engine| engine.preview(&source, mode));
-            diagnostics::accept(&name, &source, outcome)?;
-            shown = Some(source);
-        }
-        Ok(())
-    };
-    show()?;
-    thread::spawn(move || {
-        while changes.recv().is_ok() {
-            while changes.recv_timeout(QUIET).is_ok() {}
-            if let Err(error) = show() {
-                note(format_args!("{error:#}; the page keeps its last view"));
-            }
-        }
-    });
-    Ok(watcher)
+    /// The text at the latest save, or why it could not be read.
+    saved: Option<Result<String, String>>,
+    /// The text that is on screen.
+    shown: Option<String>,
+    /// The offsets of the latest errors or warnings.
+    reported: Vec<u64>,
 }
 
-/// Watches through the file's folder, because many editors save by renaming a new file over it.
-fn watch(file: &Path) -> Result<(RecommendedWatcher, mpsc::Receiver<()>)> {
-    let file = file.canonicalize()?;
-    let folder = file.parent().unwrap_or(&file).to_owned();
-    let (changed, changes) = mpsc::channel();
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-        let is_write = |event: Event| {
-            event.need_rescan() || !event.kind.is_access() && event.paths.contains(&file)
-        };
-        if event.is_ok_and(is_write) {
-            let _ = changed.send(());
+impl Preview {
+    fn show(&mut self, change: Change) -> Result<()> {
+        let read = input::read(&self.file).map_err(|error| format!("{error:#}"));
+        let is_saved = change == Change::Saved;
+        let earlier = std::mem::replace(&mut self.saved, is_saved.then(|| read.clone()));
+        // A file that is being written may end inside a character.
+        if earlier.as_ref() == Some(&read) || !is_saved && read.is_err() {
+            return Ok(());
         }
-    })?;
-    watcher.watch(&folder, RecursiveMode::NonRecursive)?;
-    Ok((watcher, changes))
+        let source = read.map_err(anyhow::Error::msg)?;
+        let Some(mut outcome) = self.replace(&source) else { return Ok(()) };
+        // The error for a message that is cut short is at its start, so what is before it is whole.
+        if let (false, Err(Error::Refused { errors })) = (is_saved, &outcome)
+            && let [only] = &errors[..]
+            && only.code == "PARSE_ERROR"
+            && let Some(whole) = source.get(..only.offset as usize)
+        {
+            let Some(shortened) = self.replace(whole) else { return Ok(()) };
+            outcome = shortened.or(outcome);
+        }
+        let found = match &outcome {
+            Ok(Report { warnings: found, .. }) | Err(Error::Refused { errors: found }) => {
+                &found[..]
+            }
+            Err(_) => &[],
+        };
+        let offsets: Vec<_> = found.iter().map(|diagnostic| diagnostic.offset).collect();
+        let is_repeated = !is_saved && offsets == self.reported;
+        self.reported = offsets;
+        if is_repeated {
+            Ok(())
+        } else {
+            diagnostics::accept(&input::name(&self.file), &source, outcome).map(drop)
+        }
+    }
+
+    /// Puts `source` on screen. `None` if it is there already.
+    fn replace(&mut self, source: &str) -> Option<Result<Report, Error>> {
+        if self.shown.as_deref() == Some(source) {
+            return None;
+        }
+        let outcome = self.surfaces.update(|engine| engine.preview(source, self.mode));
+        Some(outcome.inspect(|_| self.shown = Some(source.into())))
+    }
 }
 
 /// Streams stdin, or a pipe such as `<(agent)`. A message that is refused is reported and skipped.

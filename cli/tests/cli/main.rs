@@ -5,6 +5,7 @@ mod a2ui;
 mod doc;
 #[cfg(feature = "agent")]
 mod mcp;
+mod preview;
 mod serve;
 
 use std::io::Write;
