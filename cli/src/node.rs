@@ -48,7 +48,8 @@ pub fn run(args: Args) -> Result<()> {
     let secrets = PrivateFiles::open(&args.state)?;
     let host = Host::start(HostConfig { state_dir: Some(args.state), ..serving::host_config() })?;
     let stopped = serving::stop_signal(&host)?;
-    let desktop = Desktop::open(&host, &args.browser, args.headless, print_action)?;
+    let desktop =
+        Desktop::open(&host, &args.browser, args.headless, |action, _| print_action(&action))?;
     let config = NodeConfig {
         gateway: args.connection.config(&args.gateway),
         display_name: args.name,

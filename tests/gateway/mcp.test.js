@@ -50,6 +50,78 @@ test("taps wait in order to be read, and neither a timeout nor a cancelled wait 
   assert.equal((await mcp.nextAction()).name, "second");
 });
 
+const message = (body) => JSON.stringify({ version: "1.0", ...body });
+const APPROVE = [
+  { id: "root", component: "Button", child: "label", action: { event: { name: "approve" } } },
+  { id: "label", component: "Text", text: "Approve" },
+];
+const APPROVAL = message({ createSurface: { surfaceId: "s", components: APPROVE } });
+
+/** Runs `script` in the page, and waits until the action that it sends has been delivered. */
+const act = (mcp, script) =>
+  mcp.evaluate(
+    `new Promise((resolve) => { addEventListener("openclaw:a2ui-action-status", () => resolve()); ${script} })`,
+  );
+
+/** The names of the next result's action and of its outdated one. */
+async function nextNames(mcp) {
+  const { action, outdated } = JSON.parse(await mcp.call("wait_for_action"));
+  return [action?.name, outdated?.name];
+}
+
+test("a tap on A2UI that has since been replaced is given as outdated, never as the answer", async (t) => {
+  const mcp = await startMcp(t, ["--headless"]);
+  const push = (jsonl) => mcp.canvas("a2ui_push", { jsonl });
+  const reset = () => mcp.canvas("a2ui_reset");
+  const tapAnew = async () => {
+    await reset();
+    await push(APPROVAL);
+    await act(mcp, "document.querySelector('.Button').click()");
+  };
+  for (const replace of [
+    () => reset().then(() => push(APPROVAL)),
+    () => push(message({ deleteSurface: { surfaceId: "s" } }) + APPROVAL),
+    () => push(message({ updateComponents: { surfaceId: "s", components: APPROVE } })),
+    () => mcp.show("<p>Approve?</p>"),
+    reset,
+  ]) {
+    await tapAnew();
+    await replace();
+    assert.deepEqual(await nextNames(mcp), [undefined, "approve"], String(replace));
+  }
+
+  await tapAnew();
+  const [, , names] = await Promise.all([reset(), push(APPROVAL), nextNames(mcp)]);
+  assert.deepEqual(names, [undefined, "approve"], "a wait that is sent before the change has ended");
+
+  await tapAnew();
+  await push(message({ updateDataModel: { surfaceId: "s", path: "/clock", value: 1 } }));
+  await push(APPROVAL.replace('"s"', '"other"'));
+  await assert.rejects(push(`${message({ deleteSurface: { surfaceId: "s" } })}{"type":"form"}`));
+  await mcp.canvas("present");
+  assert.deepEqual(await nextNames(mcp), ["approve", undefined]);
+});
+
+test("an action of a page that has since been replaced is outdated, and one of the new page is not", async (t) => {
+  const mcp = await startMcp(t, ["--headless"]);
+  const create = (id, value) =>
+    mcp.call("create_document", { id, kind: "html_bundle", entrypoint: { type: "html", value } });
+  const target = JSON.parse(await create("ask", "<p>Approve?</p>")).entryUrl;
+  for (const replace of [
+    () => mcp.canvas("present", { target }),
+    () => mcp.canvas("a2ui_push", { jsonl: APPROVAL }),
+    () => create("ask", "<p>Approve more?</p>"),
+  ]) {
+    await mcp.canvas("present", { target });
+    await act(mcp, "OpenClaw.sendUserAction({ name: 'approve' })");
+    await replace();
+    assert.deepEqual(await nextNames(mcp), [undefined, "approve"], String(replace));
+  }
+  await mcp.show("<script>OpenClaw.sendUserAction({ name: 'loaded' })</script>");
+  await create("unrelated", "<p>Later</p>");
+  assert.deepEqual(await nextNames(mcp), ["loaded", undefined]);
+});
+
 test("a document that is created again changes on screen", async (t) => {
   const mcp = await startMcp(t, ["--headless"]);
   const create = (value) =>

@@ -9,11 +9,12 @@ mod view;
 
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use easel_core::Action;
-use easel_core::canvas::{Canvas, CanvasConfig, CanvasListener};
+use easel_core::canvas::{Canvas, CanvasConfig};
+use easel_core::capability::Scope;
+use easel_core::events::Event;
 use easel_core::server::Host;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
@@ -77,13 +78,21 @@ impl Desktop {
         host: &Host,
         options: &BrowserOptions,
         headless: bool,
-        on_action: impl Fn(&Action) -> Result<(), String> + Send + Sync + 'static,
+        on_action: impl Fn(Action, Scope) -> Result<(), String> + Send + Sync + 'static,
     ) -> Result<Self> {
         let program = browser::find(options.browser.clone())?;
         ensure!(headless || has_display(), "there is no display: set DISPLAY, or pass --headless");
         let look = Look { headless, viewport: options.viewport, dark: options.dark };
-        let listener = Arc::new(Listener { headless, on_action });
-        let canvas = Canvas::new(host, CanvasConfig::default(), listener);
+        let canvas = Canvas::open(host, host.surfaces(), CanvasConfig::default());
+        canvas.events().read_with(move |event| match event {
+            Event::Action { action, delivery } => {
+                let outcome = on_action(action, delivery.scope().clone());
+                delivery.report(outcome);
+            }
+            Event::Link(url) if !headless => serving::open_browser(&url),
+            Event::Link(_) | Event::State(_) => {}
+            problem => output::note(problem),
+        });
         let view = host.runtime().block_on(View::attach(&canvas, program, look))?;
         let (stop, stopped) = oneshot::channel();
         Ok(Self { canvas, running: Some((stop, host.runtime().spawn(view.run(stopped)))) })
@@ -102,25 +111,4 @@ impl Drop for Desktop {
 fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
-}
-
-struct Listener<F> {
-    headless: bool,
-    on_action: F,
-}
-
-impl<F: Fn(&Action) -> Result<(), String> + Send + Sync + 'static> CanvasListener for Listener<F> {
-    fn on_action(&self, action: &Action) -> Result<(), String> {
-        (self.on_action)(action)
-    }
-
-    fn on_open_url(&self, url: &str) {
-        if !self.headless {
-            serving::open_browser(url);
-        }
-    }
-
-    fn on_problem(&self, reason: &str) {
-        output::note(reason);
-    }
 }

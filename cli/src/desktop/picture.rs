@@ -26,7 +26,7 @@ pub fn picture(engine: Engine, options: &BrowserOptions) -> Result<Vec<u8>> {
     let host = Host::start(serving::host_config())?;
     host.surfaces().update(|empty| *empty = engine);
     let stopped = serving::stop_signal(&host)?;
-    let desktop = Desktop::open(&host, options, true, |_| Ok(()))?;
+    let desktop = Desktop::open(&host, options, true, |_, _| Ok(()))?;
     host.runtime().block_on(async {
         tokio::select! {
             picture = whole_page(&desktop.canvas) => picture,

@@ -1,7 +1,9 @@
 //! `easel mcp`: the canvas for any MCP client, over stdio.
 
 mod inbox;
+mod screen;
 mod server;
+mod stdio;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +17,7 @@ use rmcp::ServiceExt as _;
 use rmcp::service::ServerInitializeError;
 
 use self::inbox::Inbox;
+use self::screen::Screen;
 use self::server::{Local, Server};
 use crate::connection::{ConnectionOptions, PrivateFiles, SystemTrust};
 use crate::desktop::{BrowserOptions, Desktop};
@@ -68,13 +71,14 @@ pub fn run(args: Args) -> Result<()> {
         ..serving::host_config()
     })?;
     let stopped = serving::stop_signal(&host)?;
-    let inbox = Arc::new(Inbox::new());
+    let inbox = Arc::new(Inbox::new(host.surfaces().clone()));
     let (for_actions, for_messages) = (inbox.clone(), inbox.clone());
     host.surfaces().on_message(move |json| for_messages.post_message(&json));
-    let desktop = Desktop::open(&host, &args.browser, args.headless, move |action| {
-        for_actions.post_action(action)
+    let desktop = Desktop::open(&host, &args.browser, args.headless, move |action, scope| {
+        for_actions.post_action(action, scope)
     })?;
-    let canvas = Tool::new(Arc::new(desktop.canvas.clone()), roots);
+    let screen = Screen { canvas: desktop.canvas.clone(), inbox: inbox.clone() };
+    let canvas = Tool::new(Arc::new(screen), roots);
     serve(Server { canvas, local: Some(Local { host: host.clone(), inbox }) }, stopped)
 }
 
@@ -95,15 +99,17 @@ fn readable_roots(allowed: &[PathBuf]) -> Result<Vec<PathBuf>> {
 /// Serves until the client closes stdin, or a signal comes.
 fn serve(server: Server, stopped: impl Future<Output = ()>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (transport, carrying) = stdio::connect();
     let session = async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve(transport).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             started => Ok(started?.waiting().await.map(drop)?),
         }
     };
     let ended = runtime.block_on(async {
         tokio::select! {
-            ended = session => ended,
+            // If stdio fails, the client has left, and the session ends as when it closes stdin.
+            (ended, _) = async { tokio::join!(session, carrying) } => ended,
             () = stopped => Ok(()),
         }
     });

@@ -54,13 +54,17 @@ impl Server {
 
 impl Local {
     async fn create_document(&self, input: JsonObject) -> Result<Output, String> {
-        let host = self.host.clone();
+        let (host, change) = (self.host.clone(), self.inbox.begin_change());
         let creating = tokio::task::spawn_blocking(move || {
             let input = NewDocument::from_json(&Value::Object(input).to_string())?;
-            anyhow::Ok(serde_json::to_string(&host.documents()?.create(input)?)?)
+            anyhow::Ok(host.documents()?.create(input)?)
         });
-        let created = creating.await.map_err(|error| error.to_string())?;
-        created.map(Output::Text).map_err(|error| error.to_string())
+        let manifest = creating
+            .await
+            .map_err(|error| error.to_string())?
+            .map_err(|error| error.to_string())?;
+        change.stored(&manifest.id);
+        serde_json::to_string(&manifest).map(Output::Text).map_err(|error| error.to_string())
     }
 
     async fn wait_for_action(&self, arguments: &JsonObject) -> Result<Output, String> {

@@ -251,6 +251,18 @@ impl Engine {
         self.revision
     }
 
+    /// How many pushes and streams have begun, refused ones included.
+    pub fn push_count(&self) -> u64 {
+        self.inputs
+    }
+
+    /// The [count](Self::push_count) of the push or stream that last sent a component, or `None` if
+    /// there is no such component. If it is higher than at the time of an action, then the action's
+    /// component has been replaced since.
+    pub fn push_that_sent(&self, surface: &str, component: &str) -> Option<u64> {
+        Some(self.model.surface(surface)?.component(component)?.origin.input)
+    }
+
     pub(crate) fn each_view(&mut self, mut visit: impl FnMut(&mut View)) {
         for index in 0..self.views.len() {
             let id = self.views.keys()[index];
