@@ -39,6 +39,7 @@ inEachBrowser("easel preview", (browser) => {
     assert.equal(action.context.name, "Ada Lovelace");
     assert.deepEqual(action.context.seating, ["bar"]);
 
+    await page.click(".tick[type=checkbox]");
     await page.click(".Button");
     assert.equal((await easel.nextJson()).action.name, "book");
     const statuses = await page.waitFor(() => statuses.length === 2 && statuses);

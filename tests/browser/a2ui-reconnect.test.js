@@ -3,32 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as a2ui from "./harness/a2ui.js";
+import { installNetwork } from "./harness/fakes.js";
 import { inEachBrowser } from "./harness/index.js";
 
 const { button, column, components, create, data, field, preview, settled, shows, text } = a2ui;
-
-/** Gives the page a `network` object with which a test can lose messages and break the socket. */
-function installNetwork() {
-  const { send } = WebSocket.prototype;
-  const network = { up: true, losesOutgoing: false, statuses: [] };
-  WebSocket.prototype.send = function (text) {
-    network.socket = this;
-    if (!network.losesOutgoing) send.call(this, text);
-  };
-  globalThis.WebSocket = class extends WebSocket {
-    constructor(url) {
-      super(network.up ? url : String(url).replace("/ws", "/nothing"));
-    }
-  };
-  network.loseIncoming = () => {
-    network.socket.onmessage = null;
-  };
-  network.cut = (up) => {
-    Object.assign(network, { up, losesOutgoing: false }).socket.close();
-  };
-  addEventListener("openclaw:a2ui-action-status", ({ detail }) => network.statuses.push(detail.ok));
-  globalThis.network = network;
-}
 
 async function openForm(t, browser) {
   const shown = await preview(t, browser, [
@@ -61,11 +39,15 @@ inEachBrowser("reconnecting", (browser) => {
     const { page, push, value } = form;
     await page.evaluate(() => network.cut(false));
     await shows(page, "Reconnecting");
-    push(data("/note", "While away"));
     await page.type("input", "offline");
     await page.click(".Button");
-    await page.evaluate(() => Object.assign(network, { up: true }).up);
+    await page.evaluate(() => network.restore());
     assert.equal(await value(), "offline");
+    await page.waitFor(() => network.statuses.length);
+    await page.evaluate(() => network.cut(false));
+    push(data("/note", "While away"));
+    await a2ui.served(form.easel, "While away");
+    await page.evaluate(() => network.restore());
     await shows(page, "While away");
     assert.equal(await page.evaluate(() => document.getElementById("openclaw-status").textContent), "");
     await assertOneDelivery(form);

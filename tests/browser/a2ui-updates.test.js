@@ -82,13 +82,13 @@ inEachBrowser("updates", (browser) => {
   test("a number can be typed digit by digit", async (t) => {
     const { page, push, value } = await preview(t, browser, form());
     push(data("/name", 0), components(field("name", "/name", { variant: "number" })));
-    await page.click("input[type=number]");
+    await page.click("input[inputmode=decimal]");
     for (const key of ["End", "Backspace", ..."-1.05"]) {
       await page.press(key);
       await settled(page);
     }
     await page.click(".Button");
-    assert.equal(Number(await value()), -1.05);
+    assert.equal(await value(), -1.05);
   });
 
   test("what is in view stays there when content above it comes, grows or goes", async (t) => {

@@ -10,7 +10,7 @@ use crate::Action;
 use crate::eval::{Environment, Runner};
 use crate::intake::{Intake, Kind};
 use crate::locale::Locale;
-use crate::model::{Change, Model, Surface, Transaction};
+use crate::model::{Change, History, Model, Surface, Transaction};
 use crate::outline::{Outline, printable};
 use crate::problem::quotable;
 use crate::report::{Diagnostic, Error, Mode, Report};
@@ -57,6 +57,7 @@ pub enum Event {
 #[derive(Default)]
 pub struct Engine {
     pub(crate) model: Model,
+    pub(crate) history: History,
     pub(crate) env: Environment,
     pub(crate) views: IndexMap<ViewId, ViewState, RandomState>,
     views_opened: u64,
@@ -83,13 +84,15 @@ impl Engine {
         self.replace_as(Kind::Push(text), mode)
     }
 
-    /// Like [`replace`](Self::replace), with the further warnings of [`check`](Self::check).
+    /// Like [`replace`](Self::replace), with the further warnings of [`check`](Self::check). It is
+    /// for a file that is being edited, so what the user has entered stays unless `text` changes it.
     pub fn preview(&mut self, text: &str, mode: Mode) -> Result<Report, Error> {
         self.replace_as(Kind::Preview(text), mode)
     }
 
     fn replace_as(&mut self, kind: Kind, mode: Mode) -> Result<Report, Error> {
         let (intake, mut transaction) = (Intake::new(self, kind, mode), Transaction::default());
+        transaction.keeps_input = matches!(kind, Kind::Preview(_));
         transaction.delete_all(&mut self.model);
         intake.run(self, transaction)
     }
@@ -108,6 +111,8 @@ impl Engine {
         let mut transaction = Transaction::default();
         transaction.delete_all(&mut self.model);
         self.commit(transaction);
+        // A tap that is still on its way must not pass for an answer to whatever comes next.
+        self.history.forget_through(self.revision);
         self.notice.clear();
     }
 
@@ -150,6 +155,14 @@ impl Engine {
     /// The transport metadata that `sendDataModel` asks for, as JSON. Each action carries it;
     /// this is for the app's other messages to the agent.
     pub fn data_model_metadata(&self) -> Option<String> {
+        self.metadata_with(|_, surface| surface.data.root())
+    }
+
+    /// The same, with the data that `data_of` gives for each surface.
+    pub(crate) fn metadata_with<'a>(
+        &'a self,
+        data_of: impl Fn(&str, &'a Surface) -> &'a Value,
+    ) -> Option<String> {
         let asking =
             || self.model.surfaces.iter().filter(|(_, surface)| surface.header.send_data_model);
         let versions =
@@ -158,7 +171,7 @@ impl Engine {
             let own =
                 || asking().filter(move |(_, surface)| surface.header.version.family() == family);
             let version = own().next()?.1.header.version.name();
-            let surfaces = own().map(|(id, surface)| (id.clone(), surface.data.root().clone()));
+            let surfaces = own().map(|(id, surface)| (id.clone(), data_of(id, surface).clone()));
             let model = Value::map([
                 ("version", version.into()),
                 ("surfaces", Value::Map(surfaces.collect())),
@@ -191,27 +204,23 @@ impl Engine {
         Ok(printable(json + "]}"))
     }
 
-    /// Whether [`close_modal`](Self::close_modal) would close one.
+    /// Whether a screen shows a modal that [`close_modal`](Self::close_modal) would close.
     pub fn has_open_modal(&self) -> bool {
-        self.model.shown().any(|(_, surface)| surface.open_modal().is_some())
+        self.views.values().any(|view| view.top_modal().is_some())
     }
 
-    /// Closes the topmost modal, as a back gesture does. False if none is open.
+    /// Closes the topmost modal on the newest screen that has one, as a back gesture does. False if
+    /// none is open.
     pub fn close_modal(&mut self) -> bool {
-        let closed = self.model.surfaces.iter_mut().rev().find_map(|(id, surface)| {
-            let modal = surface.open_modal()?;
-            surface.local.remove(&modal);
-            Some(Change::Component(id.clone(), modal.component))
-        });
-        closed.inspect(|change| self.mark(change)).is_some()
+        let views = Vec::from_iter(self.views.keys().rev().copied());
+        views.into_iter().any(|id| self.view(id).is_some_and(|mut view| view.close_top_modal()))
     }
 
     /// Opens a view of the selected surfaces. Its first patch holds all that they show.
     pub fn open_view(&mut self, selection: Selection) -> ViewId {
         self.views_opened += 1;
-        let (id, mut state) = (ViewId(self.views_opened), ViewState::default());
-        state.selection = selection;
-        self.views.insert(id, state);
+        let id = ViewId(self.views_opened);
+        self.views.insert(id, ViewState::new(selection));
         id
     }
 
@@ -222,13 +231,13 @@ impl Engine {
 
     /// Frees a view, and fails the function calls that it has not answered.
     pub fn close_view(&mut self, id: ViewId) {
-        self.view(id).into_iter().for_each(|mut view| view.release_calls());
+        self.view(id).into_iter().for_each(|mut view| view.disconnect());
         self.views.shift_remove(&id);
         self.fail_calls("the page was closed", |open| open.runner == Runner::View(id));
     }
 
-    /// Tells the engine the time, so that it can fail the taps that have waited too long for a
-    /// function. Call it before a push that may hold the agent's answer.
+    /// Tells the engine the time, so that taps stop waiting for an answer that is too late. Call it
+    /// before a push that may hold the agent's answer.
     pub fn expire_taps(&mut self, now: SystemTime) {
         self.each_view(|view| view.expire_taps(now));
     }
@@ -277,7 +286,7 @@ impl Engine {
 
     pub(crate) fn mark(&mut self, change: &Change) {
         self.revision += 1;
-        self.views.values_mut().for_each(|view| view.forest.mark(change));
+        self.views.values_mut().for_each(|view| view.forest.mark(change, Some(self.revision)));
     }
 
     pub(crate) fn commit(&mut self, transaction: Transaction) {
@@ -286,13 +295,18 @@ impl Engine {
             self.reported.retain(|(id, _)| id != surface);
             self.cancel_calls(surface);
         }
-        for touched in transaction.touched.iter().filter(|touched| touched.has_components) {
-            self.model.surfaces.get_mut(&touched.id).into_iter().for_each(Surface::drop_overruled);
-        }
-        if !self.views.is_empty() {
-            transaction.each_change(&self.model, |change| {
-                self.views.values_mut().for_each(|view| view.forest.mark(&change));
-            });
-        }
+        let Self { model, views, history, revision, .. } = self;
+        transaction.commit(
+            model,
+            |change| views.values_mut().for_each(|view| view.forest.mark(&change, Some(*revision))),
+            |surface, step| history.record(*revision, surface, step),
+        );
+        self.trim_history();
+    }
+
+    /// Forgets the changes that every connected screen has seen.
+    pub(crate) fn trim_history(&mut self) {
+        let oldest = self.views.values().filter_map(ViewState::oldest_revision).min();
+        self.history.forget_through(oldest.unwrap_or(self.revision));
     }
 }

@@ -38,6 +38,26 @@ pub(crate) enum Action {
     Call(Expr),
 }
 
+impl Action {
+    pub(crate) fn event_name(&self) -> Option<&str> {
+        match self {
+            Self::Event { name, .. } => Some(name),
+            Self::Call(_) => None,
+        }
+    }
+
+    /// Whether it goes to the agent. The others run on the device.
+    pub(crate) fn is_for_agent(&self) -> bool {
+        match self {
+            Self::Event { .. } => true,
+            Self::Call(Expr::Call(call)) => {
+                matches!(call.function, Function::Remote(Remote { module: None, .. }))
+            }
+            Self::Call(_) => false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Call {
     pub function: Function,
@@ -104,6 +124,30 @@ impl Expr {
             Self::List(items) => items,
             _ => &[],
         }
+    }
+
+    /// The arguments, if this is a call to `builtin`.
+    pub(crate) fn arguments_of(&self, builtin: Builtin) -> Option<&[(Str, Expr)]> {
+        match self {
+            Self::Call(call) if call.function == Function::Builtin(builtin) => Some(&call.args),
+            _ => None,
+        }
+    }
+
+    /// Calls `visit` with this and with each expression inside it.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        let (items, members): (&[Expr], &[(Str, Expr)]) = match self {
+            Self::Format(items) | Self::List(items) => (items, &[]),
+            Self::Map(members) => (&[], members),
+            Self::Call(call) => (&[], &call.args),
+            Self::Action(action) => match &**action {
+                Action::Event { context, user_message, .. } => (user_message.as_slice(), context),
+                Action::Call(call) => (std::slice::from_ref(call), &[]),
+            },
+            _ => (&[], &[]),
+        };
+        items.iter().chain(members.iter().map(|(_, expr)| expr)).for_each(|expr| expr.walk(visit));
     }
 
     pub(crate) fn has_children(&self) -> bool {

@@ -94,7 +94,7 @@ impl<'a> Intake<'a> {
 
     /// Warns of what fails only once the data is known.
     fn try_showing(&mut self, engine: &Engine) {
-        let found = Forest::default().refresh(&engine.model, &engine.env, &Selection::All);
+        let found = Forest::default().refresh(&engine.model, &engine.env, &Selection::All, 0);
         for (surface, id, reason) in found.faults.into_iter().take(limits::DIAGNOSTICS) {
             let problem = Problem::new(Severity::Advice, code::EXPRESSION, fault_in(&id, &reason));
             let component =
@@ -216,11 +216,7 @@ impl<'a> Intake<'a> {
             operation,
             Operation::Begin(_) | Operation::Components(_) | Operation::Write { .. }
         );
-        let draft = model
-            .surface(id)
-            .filter(|surface| creates && surface.is_draft())
-            .map(|surface| surface.entered());
-        if draft.is_some() {
+        if creates && model.surface(id).is_some_and(|surface| surface.is_draft()) {
             transaction.delete(model, id);
         }
         if updates && model.surface(id).is_none_or(|surface| surface.is_draft()) {
@@ -245,10 +241,6 @@ impl<'a> Intake<'a> {
                 if data.is_some() {
                     transaction.write(model, id, &Path::root(), data)?;
                 }
-                draft
-                    .into_iter()
-                    .zip(model.surfaces.get_mut(id))
-                    .for_each(|(entered, surface)| surface.take_over(entered));
             }
             Operation::Begin(header) => transaction.set_header(model, id, header)?,
             Operation::Components(components) => {

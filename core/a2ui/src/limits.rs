@@ -42,7 +42,13 @@ pub(crate) const OUTLINE_BYTES: usize = 256 << 20;
 pub(crate) const EVALUATION_BYTES: usize = 16 << 20;
 /// The same for all components in one frame, and for those of a surface in an outline.
 pub(crate) const FRAME_EVALUATION_BYTES: u64 = 256 << 20;
+/// What visiting one node counts towards those.
+pub(crate) const WORK_FOR_A_NODE: u64 = 256;
 pub(crate) const OUTLINE_EVALUATION_BYTES: u64 = 4 << 30;
+/// Replaced records that a view tells apart between two patches. Past that, all rows start afresh.
+pub(crate) const REPLACED_RECORDS: usize = 100_000;
+/// Memory for the replaced data that a screen may still show, and a tap may therefore need.
+pub(crate) const HISTORY_BYTES: usize = 16 << 20;
 /// Bytes in one action's context, and in one value that a user enters.
 pub(crate) const ACTION_BYTES: usize = 1 << 20;
 pub(crate) const REGEX_BYTES: usize = 1024;

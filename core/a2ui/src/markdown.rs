@@ -3,6 +3,7 @@
 use pulldown_cmark::{Alignment, Event, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
+use crate::eval::Piece;
 use crate::value::Value;
 use crate::{limits, urls};
 
@@ -52,10 +53,32 @@ const STARTS_MARKUP: [bool; 256] = {
     table
 };
 
+/// Stands on both sides of the index of a typed piece while the text around it is parsed. Unicode
+/// sets this code point aside for such use, and Markdown treats it as a letter.
+const TYPED_MARK: char = '\u{fdd0}';
+
+/// As [`parse`], but markup in the typed pieces stays text, wherever in the agent's markup they are.
+pub(crate) fn parse_pieces(
+    pieces: &[Piece],
+    spend: impl FnOnce(usize) -> Option<()>,
+) -> Option<Vec<Markdown>> {
+    let source = pieces.iter().enumerate().map(|(index, Piece { text, is_typed })| {
+        match *is_typed && !text.is_empty() {
+            true => format!("{TYPED_MARK}{index}{TYPED_MARK}"),
+            false => text.replace(TYPED_MARK, "\u{fffd}"),
+        }
+    });
+    parse(&source.collect::<String>(), pieces, spend)
+}
+
 /// Parses `text`, or returns `None` if it is better shown as it is: it has no markup, only looks as
 /// if it had, or is past a limit. `spend` is called with the estimated cost in bytes before
-/// parsing, so that the budget can refuse it.
-pub(crate) fn parse(text: &str, spend: impl FnOnce(usize) -> Option<()>) -> Option<Vec<Markdown>> {
+/// parsing, so that the budget can refuse it. `pieces` are what any marks in `text` stand for.
+pub(crate) fn parse(
+    text: &str,
+    pieces: &[Piece],
+    spend: impl FnOnce(usize) -> Option<()>,
+) -> Option<Vec<Markdown>> {
     if text.len() > limits::MARKDOWN_BYTES || !may_have_markup(text) || is_label_with_a_sign(text) {
         return None;
     }
@@ -66,7 +89,7 @@ pub(crate) fn parse(text: &str, spend: impl FnOnce(usize) -> Option<()>) -> Opti
     if parser.reference_definitions().iter().any(|(_, link)| urls::to_open(&link.dest).is_none()) {
         return None;
     }
-    let mut tree = Tree::default();
+    let mut tree = Tree { pieces, ..Tree::default() };
     for (event, span) in parser.into_offset_iter() {
         match event {
             Event::Start(_) if tree.open.len() == limits::MARKDOWN_DEPTH => return None,
@@ -154,7 +177,7 @@ fn write_plain(nodes: &[Markdown], start: Option<u64>, text: &mut String) {
     }
 }
 
-fn may_have_markup(text: &str) -> bool {
+pub(crate) fn may_have_markup(text: &str) -> bool {
     let after_number = text.trim_start_matches(|first: char| first.is_ascii_digit());
     text.starts_with(['#', '-', '+', '>', ' ', '\t'])
         || after_number.starts_with(". ")
@@ -189,7 +212,8 @@ const OMITTED: &str = "";
 
 /// Builds the tree from the parser's events.
 #[derive(Default)]
-struct Tree {
+struct Tree<'a> {
+    pieces: &'a [Piece],
     top: Vec<Markdown>,
     /// The elements that have started and not ended, the innermost last.
     open: Vec<MarkdownElement>,
@@ -197,13 +221,27 @@ struct Tree {
     has_text: bool,
 }
 
-impl Tree {
+impl Tree<'_> {
+    /// Splits `text` at its marks, and puts the typed pieces in their place.
+    fn unmarked(&self, text: &str) -> Vec<Piece> {
+        let parts = text.split(TYPED_MARK).zip([false, true].into_iter().cycle());
+        let piece = |(part, is_index): (&str, bool)| {
+            let typed =
+                part.parse().ok().filter(|_| is_index).and_then(|at: usize| self.pieces.get(at));
+            typed.cloned().unwrap_or_else(|| Piece { text: part.into(), is_typed: false })
+        };
+        parts.map(piece).collect()
+    }
+
     fn siblings(&mut self) -> &mut Vec<Markdown> {
         self.open.last_mut().map_or(&mut self.top, |element| &mut element.children)
     }
 
     fn text(&mut self, text: &str) {
         self.has_text |= !text.trim().is_empty();
+        let filled: Option<String> = (!self.pieces.is_empty())
+            .then(|| self.unmarked(text).into_iter().map(|piece| piece.text).collect());
+        let text = filled.as_deref().unwrap_or(text);
         match self.siblings().last_mut() {
             Some(Markdown::Text(before)) => before.push_str(text),
             _ => self.siblings().push(Markdown::Text(text.into())),
@@ -224,10 +262,12 @@ impl Tree {
             Tag::Emphasis => element("em"),
             Tag::Strong => element("strong"),
             Tag::Strikethrough => element("del"),
-            Tag::Link { dest_url, .. } => match urls::to_open(&dest_url) {
-                None => element(OMITTED),
-                href => MarkdownElement { href, ..element("a") },
-            },
+            Tag::Link { dest_url, .. } => {
+                match urls::to_open(&urls::join(&self.unmarked(&dest_url))) {
+                    None => element(OMITTED),
+                    href => MarkdownElement { href, ..element("a") },
+                }
+            }
             Tag::Table(columns) => {
                 self.columns = columns;
                 element("table")

@@ -70,6 +70,7 @@ impl<'a> Outline<'a> {
         let mut resolved = Resolver::new(eval, component, &child.scope).resolve();
         self.spent += resolved.trace.spent as u64;
         resolved.props.widget.simplify();
+        resolved.props.touched = false;
         Ok(resolved)
     }
 

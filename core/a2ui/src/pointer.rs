@@ -2,6 +2,7 @@
 //! root, and no segment is empty.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -61,8 +62,18 @@ pub(crate) fn contains(outer: &str, inner: &str) -> bool {
     inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// Each place above this one, the nearest first.
+pub(crate) fn ancestors(place: &str) -> impl Iterator<Item = &str> {
+    place.rmatch_indices('/').map(|(at, _)| place.split_at(at).0)
+}
+
+/// All places below this one, which sort as one range. `0` is the character after `/`.
+pub(crate) fn range_below(place: &str) -> Range<Str> {
+    Str::new(place) + "/"..Str::new(place) + "0"
+}
+
 /// What a path starts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Base {
     Root,
     Row,
@@ -71,7 +82,7 @@ enum Base {
 }
 
 /// A binding's path, as the agent wrote it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Path {
     base: Base,
     pointer: Str,
@@ -99,6 +110,10 @@ impl Path {
             .then(|| join(text, |byte| b"/.[]".contains(&byte)));
         let dotted = dotted.transpose()?.map(|pointer| pointer.as_str().into());
         Ok(Self { base, pointer: join(text, |byte| byte == b'/')?, dotted })
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.pointer
     }
 
     /// The place that the path names outside any template.

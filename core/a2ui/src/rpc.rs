@@ -2,10 +2,10 @@
 
 use crate::decode::Checker;
 use crate::engine::{Engine, Event};
-use crate::eval::{Answer, Evaluator, Open, Purpose, Request, Runner, Stop};
+use crate::eval::{Answer, Evaluator, Open, Purpose, Request, Runner, Stop, WITHHELD};
 use crate::expr::Remote;
 use crate::limits;
-use crate::model::{Change, Scope, Surface};
+use crate::model::{Change, Provenance, Scope, Surface};
 use crate::problem::{At, code, quotable};
 use crate::report::{Diagnostic, Mode};
 use crate::value::{Map, Str, Value};
@@ -81,14 +81,18 @@ impl Engine {
             module: Some(module),
             needs_gesture: false,
         };
-        Evaluator::new(&self.env, &surface_id, surface, &Scope::default())
-            .request(&remote, &args)
-            .map_err(|stop| match stop {
-                Stop::Failed(reason) => reason,
-                Stop::Waiting => {
-                    "an argument cannot call another of the app's or the agent's functions".into()
-                }
-            })
+        let scope = Scope::default();
+        let mut eval = Evaluator::new(&self.env, &surface_id, surface, &scope);
+        let request = eval.request(&remote, &args);
+        // The result goes to the agent, and so would any reason for a failure.
+        let has_secret = eval.trace.provenance == Some(Provenance::Secret);
+        if has_secret { Err(Stop::Withheld) } else { request }.map_err(|stop| match stop {
+            Stop::Withheld => WITHHELD.into(),
+            Stop::Failed(reason) => reason,
+            Stop::Waiting => {
+                "an argument cannot call another of the app's or the agent's functions".into()
+            }
+        })
     }
 
     fn respond(&mut self, call_id: &str, result: Result<Value, (&str, String)>) {
@@ -132,7 +136,7 @@ impl Engine {
     /// Hands a call that the app does not implement to the agent, where the version allows that.
     pub(crate) fn ask_agent(&mut self, id: u64) {
         let Some(open) = self.env.calls.open.get_mut(&id) else { return };
-        let Request { surface, function, args } = &open.request;
+        let Request { surface, function, args, has_secret } = &open.request;
         let is_v1 = self
             .model
             .surface(surface)
@@ -140,6 +144,10 @@ impl Engine {
         if !is_v1 || matches!(open.purpose, Purpose::Agent { .. }) {
             let reason = format!("the app does not implement `{}`", function.name);
             return self.finish_call(id, Err(reason));
+        }
+        if *has_secret {
+            let Some(Open { request, .. }) = self.env.calls.open.shift_remove(&id) else { return };
+            return self.remember_answer(request, Answer::Withheld);
         }
         open.runner = Runner::Agent;
         let call = Value::map([
@@ -172,11 +180,15 @@ impl Engine {
                     .for_each(|mut view| view.report(&id, result.clone().map(drop)));
             }
             Purpose::Binding => {
-                self.mark(&Change::Data(request.surface.clone(), request.place()));
-                self.env.calls.remember(request, result.map_or_else(Answer::Failed, Answer::Value));
-                self.each_view(|view| view.retry_taps());
+                self.remember_answer(request, result.map_or_else(Answer::Failed, Answer::Value))
             }
         }
+    }
+
+    fn remember_answer(&mut self, request: Request, answer: Answer) {
+        self.mark(&Change::Data(request.surface.clone(), request.place()));
+        self.env.calls.remember(request, answer);
+        self.each_view(|view| view.retry_taps());
     }
 
     /// Ends the calls for which `is_over` holds.

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use crate::decode::Checker;
 use crate::engine::Engine;
 use crate::model::{
-    Component, Header, Local, LocalKey, Model, Origin, Scope, Secrets, Surface, Transaction,
+    Component, Entry, Header, Local, LocalKey, Model, Origin, Provenance, Secrets, Surface,
+    Transaction, UserInput, renumbered,
 };
-use crate::pointer::Path;
+use crate::pointer::{self, Path};
 use crate::problem::{At, quotable};
 use crate::report::{Error, Mode};
 use crate::value::{Str, Value};
@@ -43,6 +44,16 @@ struct SavedSurface {
     components: Vec<SavedComponents>,
     data: Value,
     local: Vec<SavedLocal>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    entered: Vec<SavedEntry>,
+}
+
+/// A place in the data whose value came from the user.
+#[derive(Serialize, Deserialize)]
+struct SavedEntry {
+    place: Str,
+    original: Value,
+    typed: bool,
 }
 
 /// A run of components in one dialect.
@@ -93,14 +104,18 @@ impl Engine {
         let Saved { surfaces, .. } = serde_json::from_str(saved).map_err(damaged)?;
         let mut transaction = Transaction::default();
         transaction.delete_all(&mut self.model);
+        let mut inputs = Vec::new();
         let restored = surfaces.into_iter().try_for_each(|surface| {
             let id = quotable(&surface.id);
-            self.restore_surface(surface, &mut transaction)
-                .map_err(|reason| format!("surface `{id}`: {reason}"))
+            let input = self.restore_surface(surface, &mut transaction);
+            inputs.push(input.map_err(|reason| format!("surface `{id}`: {reason}"))?);
+            Ok(())
         });
         match restored.and_then(|()| refuse_cycles(&transaction, &mut self.model)) {
             Ok(()) => {
                 self.commit(transaction);
+                let surfaces = self.model.surfaces.values_mut().zip(inputs);
+                surfaces.for_each(|(surface, input)| surface.input = input);
                 Ok(())
             }
             Err(reason) => {
@@ -114,7 +129,7 @@ impl Engine {
         &mut self,
         saved: SavedSurface,
         transaction: &mut Transaction,
-    ) -> Result<(), String> {
+    ) -> Result<UserInput, String> {
         let parse_version = |text: &str| {
             Version::parse(text).ok_or(format!("`{}` is not an A2UI version", quotable(text)))
         };
@@ -140,25 +155,31 @@ impl Engine {
         if version == Version::V08 {
             data.embed_json_texts();
         }
-        let model = &mut self.model;
+        let (model, input) = (&mut self.model, restore_input(saved.local, saved.entered, &data));
         transaction
             .create(model, &id, Header { version, catalog_id, root, theme, send_data_model })
             .and_then(|()| transaction.set_components(model, &id, components))
             .and_then(|()| transaction.write(model, &id, &Path::root(), Some(data)))
             .map_err(|problem| problem.reason)?;
-        let local =
-            saved.local.into_iter().map(|SavedLocal { component, row, prop, value, replaces }| {
-                (LocalKey { component, row, prop }, Local { value, replaces, secret: false })
-            });
-        model.surfaces.entry(id).and_modify(|surface| {
-            // Drop the state of missing rows. Otherwise the next save would attach it to whichever
-            // row has that index.
-            let exists =
-                |row: &Str| Scope::renumbered(row, surface.data.root()).as_ref() == Some(row);
-            surface.local = local.filter(|(key, _)| exists(&key.row)).collect();
-        });
-        Ok(())
+        Ok(input)
     }
+}
+
+fn restore_input(local: Vec<SavedLocal>, entered: Vec<SavedEntry>, data: &Value) -> UserInput {
+    let mut input = UserInput::default();
+    for SavedLocal { component, row, prop, value, replaces } in local {
+        // Drop the state of missing rows. Otherwise the next save would attach it to whichever row
+        // has that index.
+        let Some(row) = renumbered(&row, data) else { continue };
+        let local = Local { value, replaces, spelling: None, secret: false };
+        input.local.insert(LocalKey { component, row, prop }, local);
+    }
+    for SavedEntry { place, original, typed } in entered {
+        let Some(value) = pointer::lookup(data, &place).cloned() else { continue };
+        let provenance = if typed { Provenance::Typed } else { Provenance::Chosen };
+        input.entries.insert(&place, data, Entry { value, original, spelling: None, provenance });
+    }
+    input
 }
 
 /// Refuses only cycles, which no release could have saved. A tree that is past a limit may have
@@ -179,27 +200,33 @@ fn save_surface(id: &Str, surface: &Surface) -> SavedSurface {
         bare_directives: run[0].bare_directives,
         list: run.iter().map(|component| without_secret(component)).collect(),
     });
+    let secrets = Secrets::of(surface);
     // A row inside a secret goes with it, and so does what was entered in that row.
-    let data = Secrets::of(surface).redact("", surface.data.root(), "");
+    let data = secrets.redact("", surface.data.root(), "");
     let is_obscured = |id: &str| surface.component(id).is_some_and(|field| field.is_obscured());
     let local = surface
+        .input
         .local
         .iter()
         .filter(|(key, local)| !local.secret && !is_obscured(&key.component))
         .filter_map(|(key, local)| {
             let (LocalKey { component, prop, .. }, Local { value, replaces, .. }) =
                 (key.clone(), local.clone());
-            Some(SavedLocal {
-                component,
-                row: Scope::renumbered(&key.row, &data)?,
-                prop,
-                value,
-                replaces,
-            })
+            Some(SavedLocal { component, row: renumbered(&key.row, &data)?, prop, value, replaces })
         });
     let mut local: Vec<_> = local.collect();
     local.sort_by(|a, b| (&a.component, &a.row, &a.prop).cmp(&(&b.component, &b.row, &b.prop)));
+    let entered =
+        surface.input.entries.placed(surface.data.root()).filter(|(place, entry)| {
+            entry.provenance != Provenance::Secret && !secrets.touch(place)
+        });
+    let entered = entered.map(|(place, entry)| SavedEntry {
+        place,
+        original: entry.original.clone(),
+        typed: entry.provenance == Provenance::Typed,
+    });
     SavedSurface {
+        entered: entered.collect(),
         id: id.clone(),
         version: version.name().into(),
         catalog_id,
@@ -222,8 +249,7 @@ fn without_secret(component: &Component) -> Value {
         .into_iter()
         .flat_map(|place| [Str::new(place), Str::new("/component/TextField") + place]);
     let is_literal = |place: &Str| {
-        super::pointer::lookup(&component.source, place)
-            .is_some_and(|value| value.as_map().is_none())
+        pointer::lookup(&component.source, place).is_some_and(|value| value.as_map().is_none())
     };
     let patterns = places.filter(is_literal).collect();
     Secrets { patterns }.redact("", &component.source, "")

@@ -155,6 +155,7 @@ impl Engine {
                     data.into_iter().for_each(|data| _ = surface.data.set("", data, true));
                     surface.draft = Some(Draft::new(owner.clone(), true));
                     self.model.surfaces.insert(id.clone(), surface);
+                    self.mark(&Change::Records(id.clone(), [Str::default()].into_iter().collect()));
                 }
                 (components, true)
             }

@@ -1,5 +1,11 @@
 //! Which of an agent's URLs may be opened or loaded.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::eval::Piece;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
 /// The URL in normal form, if it is one that the app may be asked to open.
 pub(crate) fn to_open(text: &str) -> Option<String> {
     url::Url::parse(text)
@@ -13,4 +19,18 @@ pub(crate) fn is_media(text: &str) -> bool {
     ["https://", "http://", "data:image/", "data:video/", "data:audio/"]
         .iter()
         .any(|start| text.get(..start.len()).is_some_and(|given| given.eq_ignore_ascii_case(start)))
+}
+
+/// Joins the pieces of a URL. What the user typed after its host is escaped, so that it stays one
+/// segment or one parameter.
+pub(crate) fn join(pieces: &[Piece]) -> String {
+    pieces.iter().fold(String::new(), |mut url, Piece { text, is_typed }| {
+        let is_past_host =
+            url.split_once("://").is_some_and(|(_, rest)| rest.contains(['/', '?', '#']));
+        match *is_typed && is_past_host {
+            true => url.extend(utf8_percent_encode(text, RESERVED)),
+            false => url.push_str(text),
+        }
+        url
+    })
 }

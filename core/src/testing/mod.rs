@@ -244,7 +244,7 @@ impl TestScreen {
         let node = self.locate_custom(&component.into())?;
         let value = serde_json::from_str(json)
             .map_err(|error| ScreenError { reason: format!("the value is not JSON: {error}") })?;
-        self.send(Input::EditCustom { node, property: property.into(), value });
+        self.send(Input::EditCustom { node, property: property.into(), value, is_typed: false });
         Ok(())
     }
 
@@ -357,6 +357,7 @@ impl TestScreen {
         let now = self.surfaces.clock().now();
         self.surfaces.with_state(|state| {
             let Some(mut view) = state.engine.view(self.view) else { return };
+            view.forget_delivered_taps();
             input.into_iter().for_each(|input| view.handle(input, now));
             loop {
                 self.nodes.apply(view.take_patch());

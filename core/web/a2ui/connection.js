@@ -2,8 +2,10 @@
 // and in order, however often the socket breaks.
 
 /** @import { ActionStatus, Frame, PageMessage } from "./protocol.js" */
-/** @import { ReliableMessage } from "./types.js" */
+/** @import { ReliableMessage, Tap } from "./types.js" */
+/** @import { UnsentEdit } from "./unsent.js" */
 import { setStatus } from "./status.js";
+import { keepUnsent, takeUnsent } from "./unsent.js";
 
 /** A page that is off screen may never be painted. */
 const FIRST_PAINT_MS = 250;
@@ -11,20 +13,29 @@ const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
 /** A shorter break is not worth telling the user about. */
 const QUIET_RETRY_MS = 800;
+/** A socket that leaves a message unanswered for this long has hung, though it may never close. */
+const SILENCE_MS = 4000;
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
-const RESTARTED = "The canvas was restarted before this was delivered";
+const RESTARTED = "The connection was lost before this was confirmed. Check it and try again.";
 
 export class Connection {
   /** The highest `seq` that the core has handled. */
   acked = 0;
+  /** The number of the frame on screen. */
+  applied = 0;
   #seq = 0;
-  #applied = 0;
   #painted = 0;
   #retryMs = FIRST_RETRY_MS;
   #retryTimer = 0;
+  #silenceTimer = 0;
+  /**
+   * The frames that have come while a finger is down.
+   * @type {Frame[] | undefined}
+   */
+  #held;
   /** @type {WebSocket | undefined} */
   #socket;
-  /** @type {{ seq: number, text: string }[]} */
+  /** @type {{ seq: number, text: string, unsent?: UnsentEdit }[]} */
   #outbox = [];
   /** @type {Map<string, (status: ActionStatus) => void>} */
   #taps = new Map();
@@ -41,6 +52,7 @@ export class Connection {
     this.#pageId = pageId;
     this.#page = page;
     document.addEventListener("visibilitychange", () => this.open());
+    addEventListener("pagehide", () => keepUnsent(this.#outbox.flatMap(({ unsent }) => unsent ?? [])));
   }
 
   /**
@@ -49,6 +61,7 @@ export class Connection {
    */
   start(frame) {
     this.receive(frame).finally(() => this.open());
+    for (const edit of takeUnsent()) this.send({ t: "recover", ...edit }, true);
     if (document.hidden) this.open();
     else this.#retryTimer = setTimeout(() => this.open(), FIRST_PAINT_MS);
   }
@@ -59,32 +72,67 @@ export class Connection {
     clearTimeout(this.#retryTimer);
     const url = new URL(`../ws${location.search}`, location.href.replace(/^http/, "ws"));
     url.searchParams.set("page", this.#pageId);
-    url.searchParams.set("frame", String(this.#applied));
+    url.searchParams.set("frame", String(this.applied));
     const socket = new WebSocket(url);
     this.#socket = socket;
     socket.onopen = () => {
       this.#retryMs = FIRST_RETRY_MS;
-      setStatus("connection", "");
+      if (!this.#outbox.length) setStatus("connection", "");
       for (const { text } of this.#outbox) socket.send(text);
       if (this.#painted) this.tell({ t: "painted", frame: this.#painted });
       this.#page.connected();
     };
-    socket.onmessage = (event) => this.receive(JSON.parse(event.data));
-    socket.onclose = () => {
-      this.#socket = undefined;
-      if (document.hidden) return;
-      if (this.#retryMs >= QUIET_RETRY_MS) setStatus("connection", "Reconnecting…");
-      this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
-      this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+    socket.onmessage = ({ data }) => {
+      setStatus("connection", "");
+      if (this.#held) this.#held.push(JSON.parse(data));
+      else this.receive(JSON.parse(data));
     };
+    socket.onclose = () => this.#retry();
+  }
+
+  /** Keeps the screen as it is until `release`. */
+  hold() {
+    this.#held ??= [];
+  }
+
+  release() {
+    const frames = this.#held ?? [];
+    this.#held = undefined;
+    for (const frame of frames) this.receive(frame);
+  }
+
+  #retry() {
+    if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
+    this.#socket = undefined;
+    // The core sends again what the page has not applied.
+    this.#held &&= [];
+    if (document.hidden) return;
+    if (this.#retryMs >= QUIET_RETRY_MS) setStatus("connection", "Reconnecting…");
+    this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
+    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  /** Gives up on the socket if nothing comes over it while the outbox waits. */
+  #expectAnswer() {
+    this.#silenceTimer ||= setTimeout(() => {
+      this.#silenceTimer = 0;
+      if (this.#socket && !this.#held?.length) {
+        setStatus("connection", "Reconnecting…");
+        this.#retry();
+      }
+      this.#expectAnswer();
+    }, SILENCE_MS);
   }
 
   /** @param {Frame} frame */
   async receive(frame) {
-    this.#applied = frame.frame;
+    this.applied = frame.frame;
     this.acked = frame.ack;
     if (frame.fresh) this.#startAfresh(frame.ack);
     this.#outbox = this.#outbox.filter(({ seq }) => seq > this.acked);
+    clearTimeout(this.#silenceTimer);
+    this.#silenceTimer = 0;
+    if (this.#outbox.length) this.#expectAnswer();
     this.tell({ t: "applied", frame: frame.frame });
 
     const shown = this.#page.show(frame);
@@ -114,17 +162,20 @@ export class Connection {
   /**
    * Sends a message that takes effect exactly once, and returns its `seq`.
    * @param {ReliableMessage} message
+   * @param {boolean} [outlivesPage] Whether it is stored over a reload if it has not arrived by then.
    */
-  send(message) {
+  send(message, outlivesPage) {
     const seq = this.#seq + 1;
-    const text = wellFormed(JSON.stringify({ ...message, seq }));
+    const text = wellFormed(JSON.stringify({ ...message, seq, on: this.applied }));
     // The core would close the socket on it, at every attempt.
     if (text.length > MAX_MESSAGE_BYTES / 3 && new Blob([text]).size > MAX_MESSAGE_BYTES) {
       throw new Error(`A2UI: the message is over the limit of ${MAX_MESSAGE_BYTES} bytes`);
     }
     this.#seq = seq;
-    this.#outbox.push({ seq, text });
+    const unsent = message.t === "recover" ? message : { page: this.#pageId, message: text };
+    this.#outbox.push({ seq, text, unsent: outlivesPage ? unsent : undefined });
     this.#write(text);
+    this.#expectAnswer();
     // A hidden page does not reconnect by itself.
     if (document.hidden) this.open();
     return seq;
@@ -139,13 +190,12 @@ export class Connection {
   }
 
   /**
-   * @param {number} key
-   * @param {string} prop The property that holds the action.
+   * @param {Tap} tap
    * @returns {Promise<ActionStatus>}
    */
-  tap(key, prop) {
+  tap(tap) {
     const id = randomUuid();
-    this.send({ t: "tap", k: key, prop, id });
+    this.send({ ...tap, id });
     return new Promise((resolve) => this.#taps.set(id, resolve));
   }
 

@@ -4,6 +4,7 @@
 import { answerCall, catalogsLoaded } from "./catalogs.js";
 import { Connection, wellFormed } from "./connection.js";
 import { fillLongLists } from "./long-list.js";
+import { guardPresses } from "./press.js";
 import { setStatus } from "./status.js";
 import { View } from "./view.js";
 
@@ -38,6 +39,7 @@ function startPage() {
   };
   Object.assign(globalThis, { openclawA2UI: api });
   customElements.define(HOST_TAG, class extends HTMLElement {});
+  guardPresses(connection);
   // iOS shows `:active` only where something listens for touches.
   host.addEventListener("touchstart", () => {}, { passive: true });
 

@@ -1,7 +1,8 @@
-/** @import { Connection } from "./connection.js" */
 /** @import { Props } from "./protocol.js" */
-/** @import { Widget } from "./types.js" */
+/** @import { Tap, Widget } from "./types.js" */
+/** @import { View } from "./view.js" */
 import { setAttribute } from "./dom.js";
+import { toast } from "./status.js";
 import { createWidget } from "./widgets.js";
 
 /**
@@ -24,7 +25,7 @@ export class ViewNode {
    * @param {number} key
    * @param {string} type
    * @param {P} props
-   * @param {{ connection: Connection, edited: Set<ViewNode> }} view
+   * @param {View} view
    */
   constructor(key, type, props, view) {
     this.key = key;
@@ -46,10 +47,27 @@ export class ViewNode {
     this.#edits ??= new Map();
     // A built-in widget has one property to edit, which the core knows.
     const edit = { k: this.key, value };
-    const seq = this.connection.send(this.type === "Custom" ? { t: "write", prop, ...edit } : { t: "input", ...edit });
+    const isSecret = Boolean(this.el.querySelector("[type=password]"));
+    const seq = this.connection.send(
+      this.type === "Custom" ? { t: "write", prop, typed: isTyping(), ...edit } : { t: "input", ...edit },
+      !isSecret,
+    );
+    dispatchEvent(new Event("easel:edit"));
     this.#edits.set(prop, { seq, value });
     this.#view.edited.add(this);
     this.refresh();
+  }
+
+  /**
+   * Sends a tap, and shows the user why if it fails.
+   * @param {Tap} tap
+   * @param {boolean} [isQuiet] Whether a failure is shown only if a field is at fault.
+   */
+  async act(tap, isQuiet) {
+    const status = await this.connection.tap(tap);
+    const isExplained = status.field !== undefined && this.#view.leadTo(status.field);
+    toast(isExplained || isQuiet ? "" : status.error);
+    return status;
   }
 
   /** Renders outside a frame. */
@@ -95,4 +113,11 @@ export class ViewNode {
       control.setAttribute("role", this.type === "Icon" ? "img" : "group");
     }
   }
+}
+
+/** Whether the focus is in something that takes text, also inside a shadow tree. */
+function isTyping() {
+  let focused = document.activeElement;
+  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  return Boolean(focused?.matches(":read-write"));
 }

@@ -60,9 +60,13 @@ id: string,
  */
 ok: boolean,
 /**
- * Why not. It is empty if `ok`.
+ * Why not, for the user to read. It is empty if `ok`.
  */
-error: string, };
+error: string,
+/**
+ * The field that is at fault. It is in view after the next patch, and should get the focus.
+ */
+field?: number, };
 
 /**
  * Where children go across a [`Stack`].
@@ -357,6 +361,11 @@ export type Json = unknown;
 export type Justify = "center" | "end" | "spaceBetween" | "spaceAround" | "spaceEvenly" | "stretch";
 
 /**
+ * A keyboard for a [`TextField`], as HTML's `inputmode` names it.
+ */
+export type Keyboard = "decimal" | "email";
+
+/**
  * Shows its children as the items of a list.
  */
 export type List = Stack;
@@ -413,7 +422,7 @@ open?: boolean, };
 /**
  * One message from the page. Those with a `seq` take effect once each, and in order.
  */
-export type PageMessage = { "t": "input", seq: number, k: number, value: Json, } | { "t": "write", seq: number, k: number, prop: string, value: Json, } | { "t": "tap", seq: number, k: number, prop: string, id: string, } | { "t": "link", seq: number, url: string, } | { "t": "return", seq: number, id: number, value?: Json, error?: string, missing?: boolean, } | { "t": "apply", seq: number, json: string, } | { "t": "reset", seq: number, } | { "t": "surfaces", seq: number, } | { "t": "window", k: number, start: number, end: number, keep?: number, } | { "t": "applied", frame: number, } | { "t": "painted", frame: number, };
+export type PageMessage = { "t": "input", seq: number, k: number, value: Json, } | { "t": "write", seq: number, k: number, prop: string, value: Json, typed?: boolean, } | { "t": "leave", seq: number, k: number, } | { "t": "submit", seq: number, k: number, id: string, } | { "t": "recover", seq: number, page: string, message: string, } | { "t": "tap", seq: number, k: number, prop: string, id: string, } | { "t": "link", seq: number, url: string, } | { "t": "return", seq: number, id: number, value?: Json, error?: string, missing?: boolean, } | { "t": "apply", seq: number, json: string, } | { "t": "reset", seq: number, } | { "t": "surfaces", seq: number, } | { "t": "window", k: number, start: number, end: number, keep?: number, } | { "t": "applied", frame: number, } | { "t": "painted", frame: number, };
 
 /**
  * Holds the place of a child that the agent has not sent yet. It shows nothing.
@@ -444,7 +453,15 @@ disabled?: boolean,
 /**
  * Its checks that fail now.
  */
-problems?: Array<FailedCheck>, };
+problems?: Array<FailedCheck>,
+/**
+ * Whether it is time to show `problems`: the user has left this field, or submitted it.
+ */
+touched?: boolean,
+/**
+ * Whether its action has gone to the agent, which has not changed the surface since.
+ */
+sent?: boolean, };
 
 /**
  * The answer to a call of `openclawA2UI`, under the `seq` of its message.
@@ -583,7 +600,7 @@ export type TextField = {
  */
 label?: string,
 /**
- * Its text.
+ * Its text. A number is written as the user's locale writes it.
  */
 value: string,
 /**
@@ -593,7 +610,11 @@ placeholder?: string,
 /**
  * What it is for, if not one line of text.
  */
-variant?: TextFieldVariant, };
+variant?: TextFieldVariant,
+/**
+ * The keyboard to offer, if not the usual one.
+ */
+keyboard?: Keyboard, };
 
 /**
  * What a [`TextField`] is for.

@@ -61,6 +61,21 @@ export class View {
     holdScroll();
   }
 
+  /**
+   * Puts the focus into a field, and returns whether the field shows a message.
+   * @param {number} key
+   */
+  leadTo(key) {
+    const el = this.#nodes.get(key)?.el;
+    if (!el) return false;
+    for (const dialog of document.querySelectorAll("dialog")) if (!dialog.contains(el)) dialog.close();
+    /** @type {HTMLElement | null} */ (el.querySelector("input:not([hidden]), textarea"))?.focus({
+      preventScroll: true,
+    });
+    el.scrollIntoView({ block: el.offsetHeight > innerHeight / 2 ? "end" : "center" });
+    return Boolean(el.querySelector(".problems:not(:empty)"));
+  }
+
   /** @param {ViewNode} node */
   #link(node) {
     node.children = this.#find(node.childKeys);

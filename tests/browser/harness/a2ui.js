@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import { startEasel } from "./easel.js";
+import { until } from "./support.js";
 
 const message = (kind, body) => ({ version: "v0.9", [kind]: { surfaceId: "main", ...body } });
 
@@ -34,6 +35,10 @@ export async function preview(t, browser, messages, { args = [], ...options } = 
 }
 
 export const shows = (page, wanted) => page.waitFor((wanted) => document.body.innerText.includes(wanted), wanted);
+
+/** Resolves once the core has applied a push that holds `wanted`, even if no page is connected. */
+export const served = (easel, wanted) =>
+  until(async () => (await (await fetch(easel.url)).text()).includes(wanted), `the core to hold ${wanted}`);
 
 /** Resolves once the core has answered everything that the page sent, and the answer is painted. */
 export const settled = (page) =>

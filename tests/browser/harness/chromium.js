@@ -15,15 +15,17 @@ export async function launchChromium() {
   return { close: () => browser.close(), newPage: (options) => newPage(browser, options) };
 }
 
-async function newPage(browser, { dark = false, scale = 1, prepare }) {
+async function newPage(browser, { dark = false, scale = 1, touch = false, prepare }) {
   const context = await browser.newContext({
     viewport: PHONE,
     deviceScaleFactor: scale,
+    hasTouch: touch,
     colorScheme: dark ? "dark" : "light",
   });
   context.setDefaultTimeout(DEADLINE_MS);
   const page = await context.newPage();
   await prepare?.(page);
+  const devtools = touch && (await context.newCDPSession(page));
   return {
     playwright: page,
     close: () => context.close(),
@@ -33,6 +35,8 @@ async function newPage(browser, { dark = false, scale = 1, prepare }) {
     click: (selector) => page.click(selector),
     type: (selector, text) => page.locator(selector).first().pressSequentially(text),
     press: (key) => page.keyboard.press(key),
+    fingerDown: (point) => devtools.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [point] }),
+    fingerUp: () => devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] }),
     screenshot: () => page.screenshot(),
   };
 }

@@ -55,8 +55,12 @@ function onlyPage(session) {
   const post = (path, body = {}) => session("POST", path, body);
   const element = async (value) => `/element/${(await post("/element", { using: "css selector", value }))[ELEMENT]}`;
   const goto = (url) => post("/url", { url });
+  const finger = (...actions) =>
+    post("/actions", { actions: [{ type: "pointer", id: "finger", parameters: { pointerType: "touch" }, actions }] });
   return {
     goto,
+    fingerDown: ({ x, y }) => finger({ type: "pointerMove", x, y }, { type: "pointerDown", button: 0 }),
+    fingerUp: () => finger({ type: "pointerUp", button: 0 }),
     close: () => goto("about:blank"),
     reload: () => post("/refresh"),
     evaluate: (script, ...args) => post("/execute/sync", { script: `return (${script})(...arguments)`, args }),

@@ -104,7 +104,8 @@ pub(crate) struct Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
     Own,
-    /// A spelling from a published draft of this version.
+    /// Not in this version's schema, but read without a warning: a spelling from a published draft,
+    /// or an addition of Easel's.
     Draft,
     /// Another version's spelling.
     Foreign,

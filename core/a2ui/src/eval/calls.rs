@@ -16,6 +16,8 @@ pub(crate) struct Request {
     pub surface: Str,
     pub function: Remote,
     pub args: Value,
+    /// Whether a password went into `args`. The app may then run the call, but the agent may not.
+    pub has_secret: bool,
 }
 
 impl Request {
@@ -29,6 +31,8 @@ impl Request {
 pub(crate) enum Answer {
     Awaited,
     Value(Value),
+    /// Only the agent could answer, and the call [has a secret](Request::has_secret).
+    Withheld,
     Failed(String),
 }
 

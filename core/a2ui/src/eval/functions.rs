@@ -8,15 +8,17 @@ use fixed_decimal::Decimal;
 use super::{Evaluator, Stop};
 use crate::expr::{Builtin, Members, member};
 use crate::locale::{Moment, decimal_of};
+use crate::model::Provenance;
 use crate::value::{NULL, Value};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &Members) -> Result<Value, Stop> {
         let env = self.env;
-        let mut values = Vec::with_capacity(args.len());
-        for (name, expr) in args {
-            values.push((name.as_str(), self.evaluate(expr)?));
-        }
+        let (values, read) = self.watching(|eval| {
+            let named = args.iter().map(|(name, expr)| Ok((name.as_str(), eval.evaluate(expr)?)));
+            named.collect::<Result<Vec<_>, Stop>>()
+        });
+        let values = values?;
         let find = |wanted: &str| {
             values.iter().find(|(name, _)| *name == wanted).map(|(_, value)| &**value)
         };
@@ -48,6 +50,8 @@ impl<'a> Evaluator<'a> {
             Builtin::And => arg("values").rows().all(Value::to_bool).into(),
             Builtin::Or => arg("values").rows().any(Value::to_bool).into(),
             Builtin::Not => (!value.to_bool()).into(),
+            // What the user typed is never a template, which could read any of the data.
+            Builtin::FormatString if read >= Some(Provenance::Typed) => (*value.to_text()).into(),
             Builtin::FormatString => self.format_bound(&value.to_text())?,
             Builtin::FormatNumber => {
                 formatted(&|number| env.locale.number(number, decimals, grouping))?
@@ -117,10 +121,10 @@ impl Builtin {
     }
 }
 
-fn is_present(value: &Value) -> bool {
+pub(crate) fn is_present(value: &Value) -> bool {
     match value {
-        Value::Null => false,
-        Value::Text(text) => !text.is_empty(),
+        Value::Null | Value::Bool(false) => false,
+        Value::Text(text) => !text.trim().is_empty(),
         Value::List(list) => !list.items().is_empty(),
         _ => true,
     }
@@ -136,10 +140,16 @@ fn length(value: &Value) -> usize {
 fn is_email(text: &str) -> bool {
     let Some((name, domain)) = text.split_once('@') else { return false };
     let ending = domain.rsplit_once('.').map(|(_, ending)| ending.chars().count());
-    !name.is_empty()
-        && !text.contains(char::is_whitespace)
-        && !domain.contains('@')
-        && domain.split('.').all(|label| !label.is_empty())
+    let is_dotted = |text: &str, signs: &str| {
+        let is_allowed = |letter: char| {
+            letter.is_ascii_alphanumeric()
+                || signs.contains(letter)
+                || unicode_ident::is_xid_continue(letter) && !letter.is_ascii()
+        };
+        text.split('.').all(|part| !part.is_empty() && part.chars().all(is_allowed))
+    };
+    is_dotted(name, "!#$%&'*+-/=?^_`{|}~")
+        && is_dotted(domain, "-")
         && ending.is_some_and(|length| length >= 2)
 }
 

@@ -1,7 +1,9 @@
 //! Evaluates a component's expressions in one row, and notes what they read.
 
 mod calls;
+mod freeze;
 mod functions;
+mod typed;
 
 use std::borrow::Cow;
 
@@ -10,16 +12,21 @@ use crate::decode::Checker;
 use crate::expr::{Call, Expr, Function, Members, Remote};
 use crate::limits;
 use crate::locale::Locale;
-use crate::model::{Scope, Secrets, Surface};
+use crate::model::{Provenance, Scope, Secrets, Surface};
 use crate::pattern::Patterns;
 use crate::pointer::Path;
 use crate::problem::At;
 use crate::report::Mode;
 use crate::value::{NULL, Str, Value};
 pub(crate) use calls::{Answer, Calls, Open, Purpose, Request, Runner};
+pub(crate) use freeze::freeze_action;
+pub(crate) use functions::is_present;
+pub(crate) use typed::Piece;
 
 /// What stands for a secret in an outline.
 pub(crate) const MASK: &str = "••••••";
+
+pub(crate) const WITHHELD: &str = "a password reaches the agent only in the action of a tap";
 
 /// What expressions depend on besides their surface.
 #[derive(Default)]
@@ -28,6 +35,7 @@ pub(crate) struct Environment {
     pub locale: Locale,
     pub patterns: Patterns,
     pub calls: Calls,
+    pub sent_texts: typed::SentTexts,
 }
 
 /// Why an expression has no value.
@@ -35,6 +43,8 @@ pub(crate) struct Environment {
 pub(crate) enum Stop {
     /// The app's or the agent's function has not answered yet.
     Waiting,
+    /// It would give a password to the agent, which only a tap may do.
+    Withheld,
     Failed(String),
 }
 
@@ -56,17 +66,28 @@ pub(crate) struct Trace {
     pub requests: Vec<Request>,
     pub faults: Vec<String>,
     pub waiting: bool,
+    /// The most guarded kind of user input that was read.
+    pub provenance: Option<Provenance>,
+    /// What each call to the app's or the agent's functions gave, in order.
+    pub answers: Vec<Option<Remembered>>,
     /// Bytes that were copied or built.
     pub spent: usize,
     /// Bytes of the values that were given to the widget, which keeps copies of them.
     pub kept: usize,
 }
 
+/// A function's answer, with the kind of user input that went into it.
+pub(crate) type Remembered = (Value, Option<Provenance>);
+
 pub(crate) struct Evaluator<'a> {
     pub env: &'a Environment,
     pub surface_id: &'a Str,
     pub surface: &'a Surface,
+    /// The surface's data, or for a tap the data that the user saw.
+    pub data: &'a Value,
     pub scope: &'a Scope,
+    /// The [`Trace::answers`] of the last time, to show until new ones come.
+    pub previous_answers: &'a [Option<Remembered>],
     /// What to mask, for an outline.
     pub secrets: Option<&'a Secrets>,
     pub trace: Trace,
@@ -85,7 +106,9 @@ impl<'a> Evaluator<'a> {
             env,
             surface_id,
             surface,
+            data: surface.data.root(),
             scope,
+            previous_answers: &[],
             secrets: None,
             trace: Trace::default(),
             expanding: 0,
@@ -101,13 +124,19 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn note(&mut self, stop: Stop) -> Cow<'static, Value> {
-        match stop {
-            Stop::Waiting => self.trace.waiting = true,
-            Stop::Failed(reason) if self.trace.faults.len() < limits::DIAGNOSTICS => {
-                self.trace.faults.push(reason)
+        let reason = match stop {
+            Stop::Waiting => {
+                self.trace.waiting = true;
+                return Cow::Borrowed(&NULL);
             }
-            Stop::Failed(_) => {}
-        }
+            Stop::Withheld => WITHHELD.into(),
+            // The agent gets this, and the real reason may quote the value.
+            _ if self.trace.provenance == Some(Provenance::Secret) => {
+                "an expression failed, and its cause is left out because a password was read".into()
+            }
+            Stop::Failed(reason) => reason,
+        };
+        self.trace.faults.extend((self.trace.faults.len() < limits::DIAGNOSTICS).then_some(reason));
         Cow::Borrowed(&NULL)
     }
 
@@ -172,11 +201,12 @@ impl<'a> Evaluator<'a> {
 
     fn read(&mut self, path: &Path) -> Evaluated<'a> {
         let reads = &mut self.trace.reads;
-        let (place, value) = path.resolve(&self.scope.place, self.surface.data.root(), |place| {
-            reads.push(place.clone())
-        });
+        let (place, value) =
+            path.resolve(&self.scope.place, self.data, |place| reads.push(place.clone()));
         self.spend(place.len())?;
         let value = value.unwrap_or(&NULL);
+        let provenance = self.surface.input.entries.provenance(&place, self.data);
+        self.trace.provenance = self.trace.provenance.max(provenance);
         match self.secrets.filter(|secrets| secrets.touch(&place)) {
             Some(secrets) => {
                 self.spend(value.bytes()).map(|()| Cow::Owned(secrets.redact(&place, value, MASK)))
@@ -188,9 +218,8 @@ impl<'a> Evaluator<'a> {
     /// The rows of a template, and their place.
     pub(crate) fn rows(&mut self, path: &Path) -> (Str, &'a Value) {
         let lists = &mut self.trace.lists;
-        let (place, rows) = path.resolve(&self.scope.place, self.surface.data.root(), |place| {
-            lists.push(place.clone())
-        });
+        let (place, rows) =
+            path.resolve(&self.scope.place, self.data, |place| lists.push(place.clone()));
         if place.len() > limits::ROWS_PATH_BYTES {
             let most = limits::ROWS_PATH_BYTES;
             self.note(
@@ -198,10 +227,8 @@ impl<'a> Evaluator<'a> {
             );
             return (place, &NULL);
         }
-        let is_collection =
-            |rows: &&Value| matches!(rows.structure(), Value::List(_) | Value::Map(_));
         let rows = self.expect(rows.unwrap_or(&NULL), "a list for the template", |rows| {
-            Some(rows).filter(is_collection)
+            Some(rows).filter(|rows| rows.is_container())
         });
         (place, rows.unwrap_or(&NULL))
     }
@@ -260,25 +287,45 @@ impl<'a> Evaluator<'a> {
                 Err(format!("`{}` runs only as the action of a tap", remote.name).into())
             }
             Function::Remote(remote) => {
-                let request = self.request(remote, &call.args)?;
-                let answer = self.env.calls.answer(&request);
-                self.trace.reads.push(request.place());
-                self.trace.requests.push(request);
-                match answer {
-                    Some(Answer::Value(value)) => Ok(Cow::Borrowed(value)),
-                    Some(Answer::Failed(reason)) => Err(reason.clone().into()),
-                    Some(Answer::Awaited) | None => Err(Stop::Waiting),
-                }
+                let position = self.trace.answers.len();
+                self.trace.answers.push(None);
+                let answer = match self.watching(|eval| eval.answer(remote, &call.args)) {
+                    (Err(Stop::Waiting), _) => {
+                        let previous = self.previous_answers.get(position).and_then(Option::as_ref);
+                        previous.map(|(value, read)| (value, *read)).ok_or(Stop::Waiting)
+                    }
+                    (answer, read) => answer.map(|value| (value, read)),
+                };
+                let (value, read) = answer?;
+                self.spend(value.bytes())?;
+                self.trace.provenance = self.trace.provenance.max(read);
+                self.trace.answers[position] = Some((value.clone(), read));
+                Ok(Cow::Borrowed(value))
             }
+        }
+    }
+
+    fn answer(&mut self, function: &Remote, args: &Members) -> Result<&'a Value, Stop> {
+        let request = self.request(function, args)?;
+        let answer = self.env.calls.answer(&request);
+        self.trace.reads.push(request.place());
+        self.trace.requests.push(request);
+        match answer {
+            Some(Answer::Value(value)) => Ok(value),
+            Some(Answer::Withheld) => Err(Stop::Withheld),
+            Some(Answer::Failed(reason)) => Err(reason.clone().into()),
+            Some(Answer::Awaited) | None => Err(Stop::Waiting),
         }
     }
 
     pub(crate) fn request(&mut self, function: &Remote, args: &Members) -> Result<Request, Stop> {
         self.spend(size_of::<Request>() + self.surface_id.len() + function.name.len())?;
+        let (args, read) = self.watching(|eval| eval.object(args));
         Ok(Request {
             surface: self.surface_id.clone(),
             function: function.clone(),
-            args: self.object(args)?,
+            args: args?,
+            has_secret: read == Some(Provenance::Secret),
         })
     }
 }

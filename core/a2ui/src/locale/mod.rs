@@ -2,6 +2,8 @@
 
 mod date;
 mod moment;
+mod number_entry;
+mod picker;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::hash_map::Entry;
@@ -21,7 +23,8 @@ use jiff::tz::TimeZone;
 use crate::problem::quotable;
 use crate::value::{Str, Value};
 pub(crate) use moment::Moment;
-pub use moment::PickerMode;
+pub use picker::PickerMode;
+pub(crate) use picker::{Halves, split_day};
 
 const DEFAULT_FRACTION_DIGITS: i16 = 3;
 const READING_FRACTION_DIGITS: f64 = 6.0;

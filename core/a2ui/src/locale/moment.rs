@@ -1,4 +1,4 @@
-//! The dates and times that data holds, and the forms that the page's pickers use.
+//! The dates and times that data holds.
 
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
@@ -23,20 +23,6 @@ pub(crate) enum Moment {
     /// It has no offset, so it reads the same everywhere. A date alone is its midnight.
     Civil(DateTime),
     Time(Time),
-}
-
-/// Which parts a picker asks for. In JSON they are named as HTML's input types are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-pub enum PickerMode {
-    /// A day, as in `2027-01-31`.
-    Date,
-    /// A time of day, as in `09:30`.
-    Time,
-    /// Both, as in `2027-01-31T09:30`.
-    #[serde(rename = "datetime-local")]
-    DateTime,
 }
 
 impl Moment {
@@ -101,25 +87,5 @@ impl Moment {
             Self::Civil(civil) => civil.to_zoned_datetime(zone.clone()).ok(),
             Self::Late(_) | Self::Time(_) => None,
         }
-    }
-
-    pub(crate) fn to_picker(self, mode: PickerMode, zone: &TimeZone) -> String {
-        let form = match (mode, self) {
-            (PickerMode::Time, _) => "%H:%M",
-            (_, Self::Time(_)) => "",
-            (PickerMode::Date, _) => "%Y-%m-%d",
-            (PickerMode::DateTime, _) => "%Y-%m-%dT%H:%M",
-        };
-        self.civil(zone).strftime(form).to_string()
-    }
-
-    /// What a picker's value is in the data. A date with a time gets the device's offset,
-    /// because the agent is often in another time zone.
-    pub(crate) fn from_picker(text: &str, mode: PickerMode, zone: &TimeZone) -> String {
-        let zoned = Self::parse(text)
-            .filter(|_| mode == PickerMode::DateTime)
-            .and_then(|moment| moment.zoned(zone));
-        zoned
-            .map_or_else(|| text.into(), |zoned| zoned.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string())
     }
 }

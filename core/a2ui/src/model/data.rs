@@ -2,22 +2,25 @@
 
 use compact_str::ToCompactString;
 
-use super::rows;
 use crate::limits;
 use crate::pointer::{self, push_segment};
 use crate::problem::quotable;
 use crate::value::{Map, Str, Value};
 
+#[derive(Clone)]
 pub(crate) struct Data {
     root: Value,
     bytes: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Written {
     /// The highest place that changed.
     pub place: Str,
     /// Memory taken by what was written, with its new parents and padding.
     pub bytes: usize,
+    /// Memory taken by the value that was there before, which this holds.
+    pub replaced_bytes: usize,
     before: Before,
     bytes_before: usize,
 }
@@ -38,6 +41,7 @@ impl Written {
     }
 }
 
+#[derive(Clone)]
 enum Before {
     Value(Value),
     NoKey,
@@ -55,6 +59,11 @@ impl Default for Data {
 impl Data {
     pub(crate) fn root(&self) -> &Value {
         &self.root
+    }
+
+    /// For giving rows their ids, which changes no value.
+    pub(super) fn root_mut(&mut self) -> &mut Value {
+        &mut self.root
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -106,7 +115,7 @@ impl Data {
                 Before::ListLength(length)
             }
             (old, _) => {
-                let mut value = match (&*old, rest) {
+                let value = match (&*old, rest) {
                     (Value::Null, _) if !reached.is_empty() || !rest.is_empty() => {
                         wrap(rest, value, numbers_make_lists)?
                     }
@@ -134,12 +143,11 @@ impl Data {
                 fits(new_bytes.saturating_sub(old_bytes))?;
                 self.bytes = (bytes_before + new_bytes).saturating_sub(old_bytes);
                 freed = old_bytes;
-                rows::inherit_identities(old, &mut value);
                 Before::Value(std::mem::replace(old, value))
             }
         };
         let bytes = (self.bytes + freed).saturating_sub(bytes_before);
-        Ok(Written { place: reached, bytes, before, bytes_before })
+        Ok(Written { place: reached, bytes, replaced_bytes: freed, before, bytes_before })
     }
 
     /// A list keeps its length, with null in the item's place, so that other paths stay right.
@@ -158,6 +166,7 @@ impl Data {
         Some(Written {
             place: place.into(),
             bytes: 0,
+            replaced_bytes: bytes_before - self.bytes,
             before: Before::KeyAt(position, value),
             bytes_before,
         })

@@ -1,6 +1,10 @@
 //! The one model behind every version: surfaces, each with its components and its data.
 
 mod data;
+mod entries;
+mod history;
+mod input;
+mod records;
 mod rows;
 mod secrets;
 mod topology;
@@ -13,14 +17,18 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::catalog::ComponentType;
+use crate::catalog::{ComponentType, Implementation};
 use crate::expr::{Expr, Members, member};
 use crate::pointer::Path;
 use crate::problem::quotable;
 use crate::value::{Str, Value};
 use crate::version::Version;
+use crate::widgets::CatalogEntry;
 pub(crate) use data::Data;
-pub(crate) use rows::{RowKey, Scope};
+pub(crate) use entries::{Entry, Provenance};
+pub(crate) use history::{History, Replay, Step};
+pub(crate) use input::{Local, LocalKey, UserInput, is_replaced};
+pub(crate) use rows::{RowKey, Scope, identity_of, place_of, renumbered};
 pub(crate) use secrets::Secrets;
 pub(crate) use topology::Finding;
 use topology::Topology;
@@ -36,13 +44,12 @@ pub(crate) struct Surface {
     pub header: Header,
     pub components: IndexMap<Str, Arc<Component>, RandomState>,
     pub data: Data,
-    /// What the user set that has no place in the data: open tabs, and unbound inputs.
-    pub local: HashMap<LocalKey, Local>,
-    /// Where the user has typed into an obscured field, even one that is gone by now.
-    pub typed_secrets: Secrets,
+    pub input: UserInput,
     pub draft: Option<Draft>,
     /// The components that carry first values for the data.
     seeding: IndexSet<Str, RandomState>,
+    /// For each path that a picker of times has been bound to, the latest such picker.
+    time_pickers: HashMap<Path, Str>,
     /// Whether enough data could expand the templates past the limit.
     may_overflow: bool,
     /// How many references to children the latest check of the whole tree followed.
@@ -85,22 +92,6 @@ pub(crate) struct Origin {
     pub key: &'static str,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct LocalKey {
-    pub component: Str,
-    /// The [`Scope::identity`] of its row.
-    pub row: Str,
-    pub prop: Str,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Local {
-    pub value: Value,
-    /// The agent's value that the user replaced. Once the agent sends another, that one wins.
-    pub replaces: Value,
-    pub secret: bool,
-}
-
 /// The components of a streamed message that has not ended. They are shown, but not yet applied.
 pub(crate) struct Draft {
     /// Dead once the stream is dropped.
@@ -108,21 +99,12 @@ pub(crate) struct Draft {
     pub components: HashMap<Str, Arc<Component>>,
     /// Whether that message also creates the surface.
     creates: bool,
-    /// What the user has entered since.
-    edits: IndexMap<Str, Value>,
 }
 
 impl Draft {
     pub(crate) fn new(owner: Weak<()>, creates: bool) -> Self {
-        Self { owner, components: HashMap::default(), creates, edits: IndexMap::new() }
+        Self { owner, components: HashMap::default(), creates }
     }
-}
-
-/// What passes from a drafted surface to the real one.
-pub(crate) struct Entered {
-    edits: IndexMap<Str, Value>,
-    local: HashMap<LocalKey, Local>,
-    typed_secrets: Secrets,
 }
 
 /// What views must look at again.
@@ -131,8 +113,26 @@ pub(crate) enum Change {
     /// It was created, deleted or restyled.
     Surface(Str),
     Component(Str, Str),
+    /// A component, in only the row with this identity.
+    Row(Str, Str, Str),
     Data(Str, Str),
+    /// These identities now name other records than before.
+    Records(Str, HashSet<Str>),
 }
+
+impl Change {
+    pub(crate) fn surface(&self) -> &Str {
+        let (Self::Surface(id)
+        | Self::Component(id, _)
+        | Self::Row(id, ..)
+        | Self::Data(id, _)
+        | Self::Records(id, _)) = self;
+        id
+    }
+}
+
+/// A place that is not in the data. Date pickers read it to hear when a picker of times comes.
+pub(crate) const TIME_PICKERS: &str = "~pickers";
 
 impl Model {
     pub(crate) fn surface(&self, id: &str) -> Option<&Surface> {
@@ -195,58 +195,46 @@ impl Surface {
         })
     }
 
-    /// The modal that is open on top: the innermost of those that the root leads to.
-    pub(crate) fn open_modal(&self) -> Option<LocalKey> {
-        let open =
-            self.local.iter().filter(|(key, local)| key.prop == "open" && local.value.to_bool());
-        let open: Vec<_> = open
-            .map(|(key, _)| key)
-            .filter(|key| Scope::renumbered(&key.row, self.data.root()).is_some())
-            .collect();
-        let mut pending = Vec::from_iter(self.header.root.as_ref().filter(|_| !open.is_empty()));
-        let (mut seen, mut top) = (HashSet::default(), None);
-        while let Some(id) = pending.pop() {
-            let Some(component) = self.component(id).filter(|_| seen.insert(id)) else { continue };
-            let is_modal = component.kind.is_built_in("Modal");
-            top = open.iter().find(|key| is_modal && key.component == id).copied().or(top);
-            component.each_child(|child, _| pending.push(child));
-        }
-        top.cloned()
+    /// Whether a picker of times is bound to `path`.
+    pub(crate) fn picks_time_at(&self, path: &Path) -> bool {
+        let picker = self.time_pickers.get(path).and_then(|id| self.components.get(id));
+        picker.is_some_and(|picker| picker.picked_time() == Some(path))
     }
 
-    /// Drops the user's values that the agent has overruled, so that they do not come back when it
-    /// sends its first value again.
-    pub(crate) fn drop_overruled(&mut self) {
-        self.local.retain(|key, local| {
-            let drafted =
-                self.draft.as_ref().and_then(|draft| draft.components.get(&key.component));
-            let component = drafted.or_else(|| self.components.get(&key.component));
-            let stated = component.and_then(|component| component.prop(&key.prop)?.literal());
-            stated.is_none_or(|stated| *stated == local.replaces)
-        });
-    }
-
-    /// What the user has entered into a draft.
-    pub(crate) fn entered(&self) -> Entered {
-        let edits = self.draft.as_ref().map(|draft| draft.edits.clone()).unwrap_or_default();
-        Entered { edits, local: self.local.clone(), typed_secrets: self.typed_secrets.clone() }
-    }
-
-    pub(crate) fn take_over(&mut self, entered: Entered) {
-        (self.local, self.typed_secrets) = (entered.local, entered.typed_secrets);
-        entered.edits.into_iter().for_each(|(place, value)| _ = self.enter(&place, value));
-    }
-
-    /// Writes what the user entered. Returns the place that changed.
-    pub(crate) fn enter(&mut self, place: &str, value: Value) -> Result<Str, String> {
-        if let Some(draft) = &mut self.draft {
-            draft.edits.insert(place.into(), value.clone());
-        }
-        Ok(self.data.set(place, value, self.header.version != Version::V08)?.place)
+    /// Whether a write creates a list where its path has a number. v0.8 has no lists.
+    pub(crate) fn numbers_make_lists(&self) -> bool {
+        self.header.version != Version::V08
     }
 }
 
 impl Component {
+    /// Its entry in the catalog, if it is built in.
+    pub(crate) fn built_in(&self) -> Option<&'static CatalogEntry> {
+        match self.kind.implementation {
+            Implementation::BuiltIn(entry) => Some(entry),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_field(&self) -> bool {
+        self.built_in().is_some_and(|entry| entry.is_field)
+    }
+
+    /// Whether the user can do something with it. Any of the app's own components may be so.
+    pub(crate) fn is_interactive(&self) -> bool {
+        self.built_in().is_none_or(|entry| entry.is_interactive)
+    }
+
+    /// The path of a picker that asks for a time of day.
+    fn picked_time(&self) -> Option<&Path> {
+        let Expr::Binding(path) =
+            self.prop("value").filter(|_| self.kind.is_built_in("DateTimeInput"))?
+        else {
+            return None;
+        };
+        self.prop("enableTime")?.literal()?.to_bool().then_some(path)
+    }
+
     pub(crate) fn prop(&self, key: &str) -> Option<&Expr> {
         member(&self.props, key)
     }

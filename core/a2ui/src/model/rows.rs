@@ -1,28 +1,25 @@
-//! Which row is which. An agent inserts into a list by sending the whole list again, and the row
-//! that the user is editing must stay the same row.
-
-use std::hash::BuildHasher;
-use std::ops::Range;
+//! Names for the rows of templates that stay the same while the rows move.
+//!
+//! A place, such as `/orders/3/note`, says where a value is now. An identity, such as
+//! `/orders/~r17/note`, names each item of a list by the id that [`records`](super::records) keeps
+//! for it.
 
 use compact_str::format_compact;
-use foldhash::HashMap;
-use foldhash::fast::FixedState;
 
 use crate::pointer::{self, push_segment};
 use crate::value::{Str, Value};
 
-const ID_KEYS: [&str; 4] = ["id", "key", "_id", "uuid"];
-/// How many rows may be skipped to find a changed row's likeness.
-const LOOKAHEAD: usize = 16;
-/// Marks a row's id in an identity. No key can be spelled so, because it is not a valid escape.
+/// Starts a row's id in an identity. No key can be spelled so, because it is not a valid escape.
 const ROW_MARK: &str = "~r";
+/// Separates an outer row from an inner one whose list lies elsewhere in the data.
+const ELSEWHERE: &str = "/~+";
 
 /// The template row that a component is shown for. Outside templates, the default.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Scope {
     /// Where the row's data is now.
     pub place: Str,
-    /// The same place with rows named by id, which does not change when they move.
+    /// The identity of that place, after those of any outer rows that it is not part of.
     pub identity: Str,
     pub index: Option<usize>,
 }
@@ -56,17 +53,30 @@ impl RowKey {
 }
 
 impl Scope {
-    /// The scope of one row of the rows at `place`, which a template in this scope names.
-    pub(crate) fn row(&self, place: &str, key: &RowKey, index: usize) -> Self {
-        let mut identity = match place.strip_prefix(self.place.as_str()) {
-            Some(rest) if pointer::contains(&self.place, place) => self.identity.clone() + rest,
-            _ => Str::new(place),
-        };
-        let mut place = Str::new(place);
+    /// The scope of the list at `place`, which a template in this scope repeats over.
+    pub(crate) fn list(&self, place: Str, data: &Value) -> Self {
+        let mut identity = self.identity.clone();
+        if pointer::contains(&self.place, &place) {
+            identity.truncate(identity.len() - own_record(&self.identity).len());
+        } else {
+            identity.push_str(ELSEWHERE);
+        }
+        identity.push_str(&identity_of(&place, data));
+        Self { place, identity, index: None }
+    }
+
+    /// The same row where it is in `data`, unless it has gone. Its `index` is not brought up to date.
+    pub(crate) fn relocated(&self, data: &Value) -> Option<Self> {
+        Some(Self { place: place_of(own_record(&self.identity), data)?, ..self.clone() })
+    }
+
+    /// The scope of one row of this [`list`](Self::list).
+    pub(crate) fn row(&self, key: &RowKey, index: usize) -> Self {
+        let (mut place, mut identity) = (self.place.clone(), self.identity.clone());
         match key {
             RowKey::Id(id) => {
                 place.push_str(&format_compact!("/{index}"));
-                identity.push_str(&format_compact!("/{ROW_MARK}{id}"));
+                push_row(&mut identity, *id);
             }
             RowKey::Key(key) => {
                 push_segment(&mut place, key);
@@ -75,119 +85,65 @@ impl Scope {
         }
         Self { place, identity, index: Some(index) }
     }
+}
 
-    /// The identity that the row has in a copy of `data`, where each row's id is its position.
-    pub(crate) fn renumbered(identity: &str, data: &Value) -> Option<Str> {
-        let (mut renumbered, mut value) = (Str::default(), data);
-        for segment in identity.split('/').skip(1) {
-            if let Some(id) = segment.strip_prefix(ROW_MARK) {
-                let position = RowKey::Id(id.parse().ok()?).position(value, 0)?;
-                value = value.structure().items().get(position)?;
-                renumbered.push_str(&format_compact!("/{ROW_MARK}{position}"));
-            } else {
-                value = pointer::child(value, &pointer::unescape(segment))?;
-                renumbered.push_str(&format_compact!("/{segment}"));
-            }
+pub(super) fn push_row(identity: &mut Str, id: usize) {
+    identity.push_str(&format_compact!("/{ROW_MARK}{id}"));
+}
+
+/// The identities in a scope's identity, from the outermost row's to its own.
+pub(crate) fn records_of(scope_identity: &str) -> impl Iterator<Item = &str> {
+    scope_identity.split(ELSEWHERE)
+}
+
+/// The last of [`records_of`].
+pub(crate) fn own_record(scope_identity: &str) -> &str {
+    records_of(scope_identity).last().unwrap_or_default()
+}
+
+pub(crate) fn identity_of(place: &str, data: &Value) -> Str {
+    let (mut identity, mut value) = (Str::default(), Some(data));
+    for segment in pointer::segments(place) {
+        let child = value.and_then(|parent| pointer::child(parent, &segment));
+        match (value.map(Value::structure), child.and(pointer::index(&segment))) {
+            (Some(Value::List(list)), Some(index)) => push_row(&mut identity, list.row_id(index)),
+            _ => push_segment(&mut identity, &segment),
         }
-        Some(renumbered)
+        value = child;
     }
+    identity
 }
 
-/// Gives the rows of each list in `new` the ids of the rows of `old` that they continue.
-pub(super) fn inherit_identities(old: &Value, new: &mut Value) {
-    match (old.structure(), new) {
-        (old, Value::Embedded(new)) => inherit_identities(old, &mut new.1),
-        (Value::Map(old), Value::Map(new)) => {
-            for (key, old) in old.iter().filter(|(_, old)| old.row_count() > 0) {
-                new.get_mut(key).into_iter().for_each(|new| inherit_identities(old, new));
-            }
-        }
-        (Value::List(old), Value::List(new)) => {
-            let origins = origins(old.items(), new.items());
-            new.continue_from(old, &origins);
-            for (row, origin) in new.items_mut().iter_mut().zip(origins) {
-                origin.into_iter().for_each(|origin| inherit_identities(&old.items()[origin], row));
-            }
-        }
-        _ => {}
-    }
-}
-
-fn id_of(row: &Value) -> Option<&Value> {
-    ID_KEYS
-        .iter()
-        .find_map(|key| row.get(key))
-        .filter(|id| matches!(id, Value::Text(_) | Value::Number(_)))
-}
-
-/// For each new row, the old row with the same id field, or the same content, or failing those
-/// the most similar one between the same neighbours.
-fn origins(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
-    let same =
-        |(old, new): &(&Value, &Value)| id_of(old).unwrap_or(old) == id_of(new).unwrap_or(new);
-    let head = old.iter().zip(new).take_while(same).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
-    let (old_end, new_end) = (old.len() - tail, new.len() - tail);
-
-    let signature = |row: &Value| FixedState::default().hash_one(id_of(row).unwrap_or(row));
-    let mut unclaimed: HashMap<u64, Vec<usize>> = HashMap::default();
-    (head..old_end).rev().for_each(|at| unclaimed.entry(signature(&old[at])).or_default().push(at));
-    let middle = new[head..new_end].iter().map(|row| unclaimed.get_mut(&signature(row))?.pop());
-    let mut origins: Vec<_> =
-        (0..head).map(Some).chain(middle).chain((old_end..old.len()).map(Some)).collect();
-
-    let mut free = vec![false; old.len() + 1];
-    unclaimed.into_values().flatten().for_each(|at| free[at] = id_of(&old[at]).is_none());
-    let mut at = head;
-    while at < new_end {
-        let unmatched = origins[at..new_end].iter().take_while(|origin| origin.is_none()).count();
-        let first =
-            at.checked_sub(1).and_then(|before| origins[before]).map_or(0, |before| before + 1);
-        if unmatched > 0 {
-            let count = free[first..].iter().take_while(|free| **free).count();
-            free[first..first + count].fill(false);
-            pair_by_likeness(old, first..first + count, new, at..at + unmatched, &mut origins);
-        }
-        at += unmatched + 1;
-    }
-    origins
-}
-
-/// Pairs changed rows in order, skipping on the longer side where that finds a better likeness.
-fn pair_by_likeness(
-    old: &[Value],
-    mut olds: Range<usize>,
-    new: &[Value],
-    mut news: Range<usize>,
-    origins: &mut [Option<usize>],
-) {
-    while !olds.is_empty() && !news.is_empty() {
-        let skipping = |skip: usize| match news.len() > olds.len() {
-            true => (olds.start, news.start + skip),
-            false => (olds.start + skip, news.start),
+/// The place that `identity` names in `data`, unless a row on the way to it has gone.
+pub(crate) fn place_of(identity: &str, data: &Value) -> Option<Str> {
+    let (mut place, mut value, mut segments) = (Str::default(), Some(data), identity.split('/'));
+    // A damaged identity from saved surfaces must not pass for the root's.
+    segments.next().filter(|start| start.is_empty())?;
+    for segment in segments {
+        let key = match segment.strip_prefix(ROW_MARK) {
+            Some(id) => format_compact!("{}", RowKey::Id(id.parse().ok()?).position(value?, 0)?),
+            None => pointer::unescape(segment).into(),
         };
-        let spare = olds.len().abs_diff(news.len()).min(LOOKAHEAD);
-        let candidates = (0..=spare).rev().map(skipping);
-        let Some((from, to)) = candidates.max_by_key(|(from, to)| likeness(&old[*from], &new[*to]))
-        else {
-            return;
-        };
-        origins[to] = Some(from);
-        (olds.start, news.start) = (from + 1, to + 1);
+        value = value.and_then(|parent| pointer::child(parent, &key));
+        push_segment(&mut place, &key);
     }
+    Some(place)
 }
 
-/// Equal members count most, then text that starts alike, as a half-edited field does.
-fn likeness(old: &Value, new: &Value) -> usize {
-    const EQUAL: usize = 64;
-    match (old, new) {
-        (Value::Map(old), Value::Map(new)) => {
-            old.iter().filter_map(|(key, old)| Some(likeness(old, new.get(key)?))).sum()
+/// What a scope's identity becomes when `data` is saved and read again, which makes each row's id
+/// its position. `None` if the row has gone.
+pub(crate) fn renumbered(scope_identity: &str, data: &Value) -> Option<Str> {
+    let mut renumbered = Str::default();
+    for (depth, record) in records_of(scope_identity).enumerate() {
+        renumbered.push_str(if depth == 0 { "" } else { ELSEWHERE });
+        let mut value = data;
+        for segment in pointer::segments(&place_of(record, data)?) {
+            match (value.structure(), pointer::index(&segment)) {
+                (Value::List(_), Some(position)) => push_row(&mut renumbered, position),
+                _ => push_segment(&mut renumbered, &segment),
+            }
+            value = pointer::child(value, &segment)?;
         }
-        _ if old == new => EQUAL,
-        (Value::Text(old), Value::Text(new)) => {
-            old.bytes().zip(new.bytes()).take(EQUAL - 1).take_while(|(old, new)| old == new).count()
-        }
-        _ => 0,
     }
+    Some(renumbered)
 }

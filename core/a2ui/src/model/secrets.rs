@@ -35,7 +35,7 @@ impl Component {
 
 impl Secrets {
     pub(crate) fn of(surface: &Surface) -> Self {
-        let mut secrets = surface.typed_secrets.clone();
+        let mut secrets = surface.input.secrets.clone();
         let drafted = surface.draft.iter().flat_map(|draft| draft.components.values());
         let components = || surface.components.values().chain(drafted.clone());
         if !components().any(|component| component.is_obscured()) {
@@ -75,9 +75,9 @@ impl Secrets {
         secrets
     }
 
-    /// The patterns that go on after `start`. They sort as one range, up to the character after `/`.
+    /// The patterns that go on after `start`.
     fn continuing(&self, start: &str) -> impl Iterator<Item = &Str> + use<'_> {
-        self.patterns.range(Str::new(start) + "/"..Str::new(start) + "0")
+        self.patterns.range(pointer::range_below(start))
     }
 
     /// What is left of each pattern below `place`, where the two agree as far as both go.

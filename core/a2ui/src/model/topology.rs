@@ -181,9 +181,10 @@ impl<'a> Topology<'a> {
             if place.len() > limits::ROWS_PATH_BYTES {
                 continue;
             }
+            let list = scope.list(place, self.surface.data.root());
             let windowed = rows.row_count() > limits::UNWINDOWED_ROWS;
             for index in 0..if windowed { limits::FIRST_WINDOW_ROWS } else { rows.row_count() } {
-                count(&scope.row(&place, &RowKey::at(rows, index)?.0, index))?;
+                count(&list.row(&RowKey::at(rows, index)?.0, index))?;
             }
         }
         Some(())

@@ -8,12 +8,13 @@ use indexmap::map::Entry;
 
 use super::data::Written;
 use super::topology::Measures;
-use super::{Change, Component, Finding, Header, Model, Surface, Topology};
+use super::{
+    Change, Component, Finding, Header, Model, Step, Surface, TIME_PICKERS, Topology, records,
+};
 use crate::limits;
 use crate::pointer::Path;
 use crate::problem::{At, Problem, code, nearest, quotable};
 use crate::value::{Str, Value};
-use crate::version::Version;
 
 /// A streamed message has the whole tree checked if that costs little more than the message did.
 /// This many components, and references to them, count as little.
@@ -43,12 +44,15 @@ impl Undo {
 #[derive(Default)]
 pub(crate) struct Touched {
     pub id: Str,
+    is_created: bool,
     /// Whether components were sent.
-    pub has_components: bool,
+    has_components: bool,
     /// Whether a component's children changed, or a component came that was not there.
     reshaped: bool,
     /// Whether a write could have added rows.
     grown: bool,
+    /// The identities that now name other records than before.
+    replaced: HashSet<Str>,
 }
 
 impl Touched {
@@ -63,6 +67,8 @@ pub(crate) struct Transaction {
     pub touched: Vec<Touched>,
     /// Memory taken by all that was written, which the journal holds even once it is replaced.
     pub written_bytes: usize,
+    /// Whether a surface that is deleted and created again keeps what the user has entered.
+    pub keeps_input: bool,
 }
 
 impl Transaction {
@@ -94,7 +100,8 @@ impl Transaction {
         }
         model.surfaces.insert(id.into(), Surface::new(header));
         self.journal.push((id.into(), Undo::Created));
-        self.touch(id).reshaped = true;
+        let touched = self.touch(id);
+        (touched.is_created, touched.reshaped) = (true, true);
         Ok(())
     }
 
@@ -138,6 +145,9 @@ impl Transaction {
             if !component.seeds.is_empty() {
                 surface.seeding.insert(component.id.clone());
             }
+            if let Some(path) = component.picked_time() {
+                surface.time_pickers.insert(path.clone(), component.id.clone());
+            }
             match surface.components.entry(component.id.clone()) {
                 Entry::Vacant(place) => {
                     seeds.extend_from_slice(&component.seeds);
@@ -177,22 +187,25 @@ impl Transaction {
         model: &mut Model,
         id: &str,
         path: &Path,
-        value: Option<Value>,
+        mut value: Option<Value>,
     ) -> Result<(), Problem> {
         let surface = existing(model, id)?;
         let place = path.place_in(surface.data.root());
         let holds_rows = value.as_ref().is_some_and(|value| value.row_count() > 0);
+        let replaced =
+            records::compare(surface.data.root(), &place, value.as_mut(), &surface.input.entries);
         let written = match value {
             Some(value) => {
-                let written =
-                    surface.data.set(&place, value, surface.header.version != Version::V08);
+                let written = surface.data.set(&place, value, surface.numbers_make_lists());
                 Some(written.map_err(|reason| {
                     Problem::error(code::DATA, reason).at(&At::Root.key("path"))
                 })?)
             }
             None => surface.data.remove(&place),
         };
-        self.touch(id).grown |= holds_rows || written.as_ref().is_some_and(Written::added_values);
+        let touched = self.touch(id);
+        touched.replaced.extend(replaced);
+        touched.grown |= holds_rows || written.as_ref().is_some_and(Written::added_values);
         let Some(written) = written else { return Ok(()) };
         let removed_values = written.removed_values();
         self.written_bytes += written.bytes;
@@ -212,7 +225,9 @@ impl Transaction {
     fn seed(&mut self, id: &str, surface: &mut Surface, seeds: Vec<(Path, Value)>) {
         for (path, value) in seeds {
             let place = path.place_in(surface.data.root());
-            if surface.draft.as_ref().is_some_and(|draft| draft.edits.contains_key(&place)) {
+            if surface.draft.is_some()
+                && surface.input.entries.at(&place, surface.data.root()).is_some()
+            {
                 continue;
             }
             let written = surface.data.set(&place, value, false);
@@ -255,19 +270,56 @@ impl Transaction {
         self.journal.iter().filter(|(_, undo)| matches!(undo, Undo::Deleted(..))).map(|(id, _)| id)
     }
 
-    pub(crate) fn each_change(self, model: &Model, mut changed: impl FnMut(Change)) {
+    /// Makes the changes final. `changed` hears what views must look at again, and `record` gets
+    /// each step that the data has taken.
+    pub(crate) fn commit(
+        mut self,
+        model: &mut Model,
+        mut changed: impl FnMut(Change),
+        mut record: impl FnMut(&Str, Step),
+    ) {
+        self.settle_recreated_surfaces(model);
         let is_whole = |undo: &Undo| !matches!(undo, Undo::Components(..) | Undo::Data(_));
         let whole = self.journal.iter().filter(|(_, undo)| is_whole(undo));
-        let whole: HashSet<_> = whole.map(|(id, _)| id).collect();
-        whole.iter().for_each(|id| changed(Change::Surface((*id).clone())));
-        for (id, undo) in self.journal.iter().filter(|(id, _)| !whole.contains(id)) {
-            if let Undo::Data(written) = undo {
-                changed(Change::Data(id.clone(), written.place.clone()));
-            } else if let Some(surface) = model.surface(id) {
-                let components =
-                    undo.components().filter_map(|at| surface.components.get_index(at));
-                components.for_each(|(own, _)| changed(Change::Component(id.clone(), own.clone())));
+        let whole: HashSet<_> = whole.map(|(id, _)| id.clone()).collect();
+        whole.iter().for_each(|id| changed(Change::Surface(id.clone())));
+        for (id, undo) in self.journal {
+            let surface = model.surface(&id).filter(|_| !whole.contains(&id));
+            let components = undo.components().map_while(|at| surface?.components.get_index(at));
+            components.for_each(|(own, _)| changed(Change::Component(id.clone(), own.clone())));
+            match undo {
+                Undo::Data(written) => {
+                    surface.inspect(|_| changed(Change::Data(id.clone(), written.place.clone())));
+                    record(&id, Step::Write(written));
+                }
+                Undo::Deleted(_, old) => record(&id, Step::Deletion(old.data)),
+                _ => {}
             }
+        }
+        for Touched { id, has_components, replaced, .. } in self.touched {
+            let Some(surface) = model.surfaces.get_mut(&id) else { continue };
+            surface.drop_overruled(&replaced);
+            if has_components && !surface.time_pickers.is_empty() {
+                changed(Change::Data(id.clone(), TIME_PICKERS.into()));
+            }
+            if !replaced.is_empty() {
+                changed(Change::Records(id, replaced));
+            }
+        }
+    }
+
+    /// Decides which records of a new surface continue those of an earlier one with its id.
+    fn settle_recreated_surfaces(&mut self, model: &mut Model) {
+        for touched in self.touched.iter_mut().filter(|touched| touched.is_created) {
+            let old = self.journal.iter().find_map(|(id, undo)| match undo {
+                Undo::Deleted(_, old) if *id == touched.id => Some(old),
+                _ => None,
+            });
+            let old = old.filter(|old| old.is_draft() || self.keeps_input);
+            touched.replaced = match old.zip(model.surfaces.get_mut(&touched.id)) {
+                Some((old, surface)) => surface.take_input_from(old).into_iter().collect(),
+                None => [Str::default()].into_iter().collect(),
+            };
         }
     }
 

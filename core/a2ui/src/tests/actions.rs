@@ -135,6 +135,6 @@ fn a_tap_on_what_has_gone_fails_on_the_page() {
     screen.engine.reset();
     assert_eq!(
         screen.tap(key)["statuses"],
-        json!([{"id": "tap-1", "ok": false, "error": "the component is no longer there"}])
+        json!([{"id": "tap-1", "ok": false, "error": "This is no longer available."}])
     );
 }

@@ -43,7 +43,8 @@ fn required_fails_only_what_is_empty() {
         (json!([0]), true),
         (json!({}), true),
         (json!(0), true),
-        (json!(false), true),
+        (json!(false), false),
+        (json!(" \n"), false),
     ] {
         assert_eq!(apply("required", json!({"value": value})), passes, "{value}");
     }

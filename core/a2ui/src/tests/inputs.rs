@@ -65,7 +65,7 @@ fn a_value_that_the_control_could_not_produce_is_ignored_or_brought_in_range() {
 fn a_labelled_slider_shows_its_value_in_the_user_s_locale() {
     let slider = json!({"component": "Slider", "label": "Mass", "value": bind("/n"), "max": 9000});
     let mut screen = alone(slider, json!({"n": 1234.0625000001}));
-    assert_eq!(screen.props("Slider")["reading"], "1,234.0625");
+    assert_eq!(screen.props("Slider")["reading"], "1,234.06");
     screen.engine.set_locale("de", None).unwrap();
     screen.enter(screen.key("Slider"), 2000);
     assert_eq!(screen.props("Slider")["reading"], "2.000");

@@ -72,7 +72,7 @@ fn the_row_being_edited_stays_itself_when_the_agent_inserts_above_it() {
     let ticking = |numbers: &[i32], price: i32| {
         numbers
             .iter()
-            .map(|n| json!({"name": "x", "code": n, "price": price + n}))
+            .map(|n| json!({"name": "x", "itemId": n, "price": price + n}))
             .collect::<Value>()
     };
     for (before, after, edited, moved_to) in [

@@ -5,17 +5,22 @@ mod catalog_rules;
 mod catalogs;
 mod cut_short;
 mod data;
+mod forms;
 mod framing;
 mod functions;
 mod inputs;
+mod interleaving;
 mod lists;
 mod markdown;
 mod pages;
 mod patterns;
 mod properties;
+mod records;
 mod rpc;
 mod saved;
 mod streaming;
+mod taps;
+mod typed;
 mod validation;
 mod values;
 mod views;
@@ -161,6 +166,13 @@ impl Screen {
     }
 
     fn apply(&mut self, frame: &str) -> Value {
+        let frame = self.draw(frame);
+        self.say(json!({"t": "painted", "frame": self.frame}));
+        frame
+    }
+
+    /// Shows a frame without telling the engine.
+    fn draw(&mut self, frame: &str) -> Value {
         let frame: Value = serde_json::from_str(frame).unwrap();
         if frame["whole"] == true {
             self.nodes.clear();
@@ -173,7 +185,6 @@ impl Screen {
             self.surfaces = list("surfaces").iter().map(|key| key.as_u64().unwrap()).collect();
         }
         self.frame = frame["frame"].as_u64().unwrap();
-        self.say(json!({"t": "painted", "frame": self.frame}));
         self.frames.push(frame.clone());
         frame
     }
@@ -210,6 +221,12 @@ impl Screen {
         self.send(
             json!({"t": "tap", "k": key, "prop": "action", "id": format!("tap-{}", self.seq + 1)}),
         )
+    }
+
+    fn report(&mut self, id: &str, outcome: Result<(), &str>) -> Value {
+        let mut view = self.engine.view(self.pages.view_id(self.id).unwrap()).unwrap();
+        view.report(id, outcome.map_err(String::from));
+        self.sync()
     }
 
     /// The keys of the nodes of this type, from top to bottom.
@@ -256,6 +273,14 @@ impl Screen {
         let picture = self.surfaces.iter().map(|key| draw(self, *key, &mut drawn)).collect();
         assert_eq!(drawn, self.nodes.len(), "a node was never dropped");
         picture
+    }
+
+    /// The context of each action since the last look at the events.
+    fn contexts(&mut self) -> Vec<Value> {
+        let events = self.events().into_iter();
+        events
+            .filter_map(|event| event.get("action").map(|action| action["context"].clone()))
+            .collect()
     }
 
     /// Each event as the JSON that the agent gets, or as the URL to open.

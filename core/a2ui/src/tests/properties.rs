@@ -75,7 +75,7 @@ fn start() -> String {
     )
 }
 
-fn config() -> Config {
+pub(super) fn config() -> Config {
     Config {
         cases: 300,
         rng_seed: RngSeed::Fixed(1),

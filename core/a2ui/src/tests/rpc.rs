@@ -118,6 +118,8 @@ fn an_action_waits_for_the_functions_in_its_context_but_not_for_ever() {
         assert_eq!(screen.events(), [""; 0]);
         screen.send(json!({"t": "return", "id": id, "value": id}));
         assert_eq!(screen.events()[0]["action"]["context"], json!({"w": id}));
+        screen.report(&format!("tap-{}", screen.seq - 1), Ok(()));
+        screen.now += Duration::from_secs(1);
     }
     screen.tap(screen.key("Button"));
     screen.now += Duration::from_secs(31);

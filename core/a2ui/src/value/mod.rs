@@ -92,6 +92,11 @@ impl Value {
         matches!(self, Self::Null)
     }
 
+    /// Whether it is a list or an object, which a template can repeat over.
+    pub(crate) fn is_container(&self) -> bool {
+        matches!(self.structure(), Self::List(_) | Self::Map(_))
+    }
+
     /// How many rows a template over this value has.
     pub(crate) fn row_count(&self) -> usize {
         match self.structure() {
@@ -135,6 +140,17 @@ impl Value {
     pub(crate) fn number_in(text: &str) -> Option<Self> {
         let whole = text.trim().parse().ok().and_then(Number::from_i128);
         whole.map(Self::Number).or_else(|| Self::from(text).to_number().map(Self::from))
+    }
+
+    /// The number that `digits` spell, unless it would lose one of them, as with `01234`, `+49` or
+    /// a card's number. Zeros at the end of a fraction do not count.
+    pub(crate) fn exact_number(digits: &str) -> Option<Self> {
+        let number = Self::from(digits.parse::<f64>().ok().filter(|number| number.abs() < 9e15)?);
+        let trimmed = match digits.contains('.') {
+            true => digits.trim_end_matches('0').trim_end_matches('.'),
+            false => digits,
+        };
+        (number.to_text() == trimmed || trimmed == "-0").then_some(number)
     }
 
     /// The value as a condition. A validation result counts by its `valid`.

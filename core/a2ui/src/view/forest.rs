@@ -6,11 +6,13 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::tree::{Load, Node, Pass, Tree};
+use super::seen::{Seen, Target};
+use super::tree::{Load, News, Node, Pass, Tree};
 use super::{NodeKey, Patch, Selection};
 use crate::eval::{Environment, Request};
 use crate::model::{Change, Model};
 use crate::value::Str;
+use crate::widgets::{ButtonVariant, Child, Widget};
 
 /// Hands out node keys, and records what the next patch must hold.
 #[derive(Default)]
@@ -56,17 +58,23 @@ pub(crate) struct Forest {
     /// By surface id.
     trees: IndexMap<Str, Tree, RandomState>,
     changes: Changes,
+    pub(super) seen: Seen,
+    /// The engine's revision when the screen last connected.
+    connected_at: u64,
 }
 
 impl Forest {
-    /// Marks the nodes that `change` affects, to be resolved at the next refresh.
-    pub fn mark(&mut self, change: &Change) {
-        let (Change::Surface(id) | Change::Component(id, _) | Change::Data(id, _)) = change;
-        match (self.trees.get_mut(id), change) {
-            (Some(tree), Change::Surface(_)) => tree.mark_all(),
-            (Some(tree), Change::Component(_, component)) => tree.mark_component(component),
-            (Some(tree), Change::Data(_, place)) => tree.mark_data(place),
-            (None, _) => {}
+    /// Marks the nodes that `change` affects, to be resolved at the next refresh. `news_at` is the
+    /// engine's revision, unless this view's own user made the change.
+    pub fn mark(&mut self, change: &Change, news_at: Option<u64>) {
+        let Some(tree) = self.trees.get_mut(change.surface()) else { return };
+        news_at.into_iter().for_each(|revision| tree.note_news(revision));
+        match change {
+            Change::Surface(_) => tree.mark_all(),
+            Change::Component(_, component) => tree.mark_component(component, None),
+            Change::Row(_, component, row) => tree.mark_component(component, Some(row)),
+            Change::Data(_, place) => tree.mark_data(place),
+            Change::Records(_, replaced) => tree.mark_records(replaced),
         }
     }
 
@@ -87,25 +95,122 @@ impl Forest {
         self.trees.iter().find_map(|(id, tree)| Some((id, tree.node(key)?)))
     }
 
+    pub(super) fn target(&self, key: NodeKey) -> Option<Target> {
+        self.node(key).and_then(|(surface, node)| node.target(surface))
+    }
+
+    pub(super) fn root(&self, surface: &str) -> Option<NodeKey> {
+        self.trees.get(surface).map(|tree| tree.root)
+    }
+
+    pub(super) fn news(&self, surface: &str) -> Option<News> {
+        self.trees.get(surface).map(|tree| tree.news)
+    }
+
+    /// Notes that the screen has connected, and may have missed any change so far.
+    pub(super) fn connect(&mut self, revision: u64) {
+        self.connected_at = revision;
+        self.trees.values_mut().for_each(|tree| tree.news.missed = tree.news.latest);
+    }
+
+    pub(super) fn set_sent(&mut self, key: NodeKey, is_sent: bool) {
+        self.trees.values_mut().for_each(|tree| tree.set_sent(key, is_sent));
+    }
+
+    /// The position and the key of the child of `parent` that shows `wanted`.
+    pub(super) fn child(&self, parent: NodeKey, wanted: &Child) -> Option<(usize, NodeKey)> {
+        let shows = |node: &Node| {
+            node.component == wanted.component && node.scope.identity == wanted.scope.identity
+        };
+        let mut children = self.node(parent)?.1.children.iter().copied().enumerate();
+        children.find(|(_, key)| self.node(*key).is_some_and(|(_, node)| shows(node)))
+    }
+
+    /// Moves the window of a long list to the row of `wanted`.
+    pub(super) fn show_row(&mut self, list: NodeKey, wanted: &Child) {
+        let index = wanted.scope.index.unwrap_or_default();
+        self.move_window(list, index..index + 1, None);
+    }
+
+    /// The modals that a node is inside, the nearest first, each with whether the node is in its
+    /// content and not in its trigger.
+    pub(super) fn modals_above(&self, key: NodeKey) -> impl Iterator<Item = (NodeKey, bool)> {
+        let node = |key| self.node(key).map(|(_, node)| node);
+        let lineage = std::iter::successors(node(key), move |inner| node(inner.parent));
+        lineage.filter_map(move |inner| {
+            let outer = node(inner.parent)
+                .filter(|outer| matches!(outer.props.widget, Widget::Modal(_)))?;
+            Some((outer.key, outer.children.first() != Some(&inner.key)))
+        })
+    }
+
+    /// The buttons on the same surface as a node, and in the same sheet, that open no modal.
+    pub(super) fn buttons_beside(
+        &self,
+        key: NodeKey,
+    ) -> impl Iterator<Item = (NodeKey, Option<ButtonVariant>)> {
+        let tree = self.trees.values().find(|tree| tree.node(key).is_some());
+        let sheet = self.modals_above(key).next();
+        tree.into_iter().flat_map(Tree::nodes).filter_map(move |node| match &node.props.widget {
+            Widget::Button(button) if self.modals_above(node.key).next() == sheet => {
+                Some((node.key, button.variant))
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn is_open(&self, key: NodeKey) -> bool {
+        matches!(self.node(key).map(|(_, node)| &node.props.widget), Some(Widget::Modal(modal)) if modal.open)
+    }
+
+    /// The open modal that covers all others.
+    pub(super) fn top_modal(&self) -> Option<NodeKey> {
+        let open = self.trees.values().flat_map(|tree| &tree.open_modals).map(|(_, key)| *key);
+        let is_shown = |key: &NodeKey| {
+            self.modals_above(*key).all(|(outer, is_content)| !is_content || self.is_open(outer))
+        };
+        open.rev().find(is_shown)
+    }
+
     /// Adds and removes trees to match the selected surfaces, and resolves all marked nodes.
-    pub fn refresh(&mut self, model: &Model, env: &Environment, selection: &Selection) -> Findings {
+    pub fn refresh(
+        &mut self,
+        model: &Model,
+        env: &Environment,
+        selection: &Selection,
+        revision: u64,
+    ) -> Findings {
         let shown = || model.shown().filter(|(id, _)| selection.includes(id));
         let (load_before, mut lost_a_tree) = (Load::of(self.trees.values()), false);
         if !shown().map(|(id, _)| id).eq(self.trees.keys()) {
             let mut before = std::mem::take(&mut self.trees);
+            let news = News { latest: revision, missed: self.connected_at };
             for (id, _) in shown() {
-                let tree =
-                    before.swap_remove(id).unwrap_or_else(|| Tree::new(self.changes.new_key()));
+                let tree = before
+                    .swap_remove(id)
+                    .unwrap_or_else(|| Tree::new(self.changes.new_key(), news));
                 self.trees.insert(id.clone(), tree);
             }
-            before.values().flat_map(Tree::keys).for_each(|key| self.changes.remove(key));
+            for (id, node) in
+                before.iter().flat_map(|(id, tree)| tree.nodes().map(move |node| (id, node)))
+            {
+                node.supersede(id, &mut self.seen);
+                self.changes.remove(node.key);
+            }
             self.changes.surfaces_changed = true;
             lost_a_tree = !before.is_empty();
         }
         let (mut load, mut findings) = (Load::of(self.trees.values()), Findings::default());
         let mut refresh_trees = |forest: &mut Self, load: &mut Load| {
             for ((id, surface), tree) in shown().zip(forest.trees.values_mut()) {
-                tree.refresh(Pass::new(env, id, surface, &mut forest.changes, &mut findings, load));
+                tree.refresh(Pass::new(
+                    env,
+                    id,
+                    surface,
+                    (&mut forest.changes, &mut forest.seen),
+                    &mut findings,
+                    load,
+                ));
             }
         };
         refresh_trees(self, &mut load);
@@ -124,12 +229,13 @@ impl Forest {
     }
 
     pub fn resend_all(&mut self) {
-        self.trees.values().flat_map(Tree::keys).for_each(|key| self.changes.change(key));
+        self.trees.values().flat_map(Tree::nodes).for_each(|node| self.changes.change(node.key));
         self.changes.surfaces_changed = true;
     }
 
-    pub fn take_patch(&mut self) -> Patch<'_> {
+    pub fn take_patch(&mut self, revision: u64) -> Patch<'_> {
         let last_key = self.changes.last_key;
+        let id = self.seen.add(revision, last_key);
         let next = Changes { last_key, last_sent_key: last_key, ..Changes::default() };
         let Changes { changed, removed, surfaces_changed, last_sent_key, .. } =
             std::mem::replace(&mut self.changes, next);
@@ -137,6 +243,7 @@ impl Forest {
         changed.sort_unstable();
         let keys = changed.into_iter().chain(last_sent_key + 1..=last_key);
         Patch {
+            id,
             surfaces: surfaces_changed.then(|| self.trees.values().map(|tree| tree.root).collect()),
             nodes: keys.filter_map(|key| Some(self.node(key)?.1)).collect(),
             removed,

@@ -2,8 +2,10 @@
 //! look at no other node.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::NodeKey;
+use crate::pointer;
 use crate::value::Str;
 
 /// Sorted by name, so that all places below one place form a single range.
@@ -40,13 +42,8 @@ impl NodeIndex {
     }
 
     pub(super) fn at_or_below(&self, place: &str) -> impl Iterator<Item = NodeKey> {
-        // '0' is the character after '/'.
-        let below = self.0.range((Str::new(place) + "/", 0)..(Str::new(place) + "0", 0));
+        let Range { start, end } = pointer::range_below(place);
+        let below = self.0.range((start, 0)..(end, 0));
         self.at(place).chain(below.map(|(_, node)| *node))
     }
-}
-
-/// Each place above this one, the nearest first.
-pub(super) fn ancestors(place: &str) -> impl Iterator<Item = &str> {
-    place.rmatch_indices('/').map(|(at, _)| place.split_at(at).0)
 }

@@ -23,7 +23,11 @@
 
 mod edit;
 mod forest;
+mod form;
 mod index;
+mod intent;
+mod seen;
+mod sheet;
 mod tap;
 mod tree;
 
@@ -33,10 +37,13 @@ use std::time::SystemTime;
 use serde::Serialize;
 
 pub(crate) use self::forest::Forest;
+use self::intent::Intent;
+use self::sheet::Sheet;
 use self::tap::Tap;
 pub use self::tree::Node;
 use crate::engine::{Engine, Event};
 use crate::eval::{Open, Purpose, Runner};
+use crate::model::Provenance;
 use crate::problem::fault_in;
 use crate::value::Json;
 use crate::widgets::Edit;
@@ -48,6 +55,10 @@ pub type NodeKey = u64;
 /// Names one of an engine's open views.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ViewId(pub(crate) u64);
+
+/// Names one of a view's patches. They count up from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PatchId(pub u64);
 
 /// The surfaces that a view shows, in the order in which they were created.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -87,6 +98,21 @@ pub enum Input {
         property: String,
         /// Its new value.
         value: Json,
+        /// Whether the user typed it. Typed text is never read as markup, or loaded as a URL.
+        is_typed: bool,
+    },
+    /// The user has moved on from a field, whose errors are shown from now on.
+    Leave {
+        /// The field's node.
+        node: NodeKey,
+    },
+    /// The user pressed Enter in the last field of a form. It taps the form's button. If that is
+    /// not certain, the [`Status`] is a failure with no `error`.
+    Submit {
+        /// The field's node.
+        node: NodeKey,
+        /// As for a tap.
+        id: String,
     },
     /// The user tapped. The outcome comes as a [`Status`].
     Tap {
@@ -123,6 +149,8 @@ pub enum Input {
 /// What has changed in a view since its last patch.
 #[derive(Debug)]
 pub struct Patch<'a> {
+    /// Its name, for [`View::handle_on`].
+    pub id: PatchId,
     /// The top node of each surface, if that list has changed.
     pub surfaces: Option<Vec<NodeKey>>,
     /// The nodes that are new or have changed, each in full.
@@ -152,8 +180,11 @@ pub struct Status {
     pub id: String,
     /// Whether its action was delivered, or has run.
     pub ok: bool,
-    /// Why not. It is empty if `ok`.
+    /// Why not, for the user to read. It is empty if `ok`.
     pub error: String,
+    /// The field that is at fault. It is in view after the next patch, and should get the focus.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<NodeKey>,
 }
 
 /// A function of the app's own catalog that the screen is to run. Answer with [`Input::Return`].
@@ -178,8 +209,28 @@ pub(crate) struct ViewState {
     /// The settings in the latest patch.
     settings: Settings,
     statuses: Vec<Status>,
-    /// Taps whose context awaits a function's answer.
-    waiting_taps: Vec<Tap>,
+    /// The taps that are under way or very recent, oldest first.
+    intents: Vec<Intent>,
+    /// The modal that a tap has just closed, and that the agent's answer may open again.
+    closed_sheet: Option<Sheet>,
+    /// The last patch whose screen may show an edit that could not be stored.
+    lost_edit_in: Option<PatchId>,
+    is_disconnected: bool,
+}
+
+impl ViewState {
+    pub fn new(selection: Selection) -> Self {
+        Self { selection, ..Self::default() }
+    }
+
+    /// The oldest of the engine's revisions that the screen may be showing, if it is connected.
+    pub fn oldest_revision(&self) -> Option<u64> {
+        self.forest.seen.oldest_revision().filter(|_| !self.is_disconnected)
+    }
+
+    pub fn top_modal(&self) -> Option<NodeKey> {
+        self.forest.top_modal().filter(|_| !self.is_disconnected)
+    }
 }
 
 /// One open view of an engine. Get it from [`Engine::view`].
@@ -200,17 +251,44 @@ impl<'a> View<'a> {
         self.state_mut().selection = selection;
     }
 
-    /// Takes one thing that happened on the screen. `now` becomes the timestamp of an action.
+    /// Takes one thing that happened on a screen that shows the latest patch. `now` becomes the
+    /// timestamp of an action.
     ///
     /// What it means for the agent or the app comes from [`Engine::take_events`].
     pub fn handle(&mut self, input: Input, now: SystemTime) {
+        self.handle_on(self.state().forest.seen.latest(), input, now);
+    }
+
+    /// Like [`handle`](Self::handle), for a screen that was showing the patch `seen`, which may be
+    /// one of the last four. A tap then sends the values of that patch, with the user's own edits.
+    pub fn handle_on(&mut self, seen: PatchId, input: Input, now: SystemTime) {
         self.expire_taps(now);
+        if !matches!(input, Input::OpenLink { .. } | Input::Scroll { .. } | Input::Return { .. }) {
+            self.refresh();
+        }
+        let tap = |node, property, id| Tap { node, property, id, seen, at: now };
         match input {
-            Input::Edit { node, value } => _ = self.edit(node, value),
-            Input::EditCustom { node, property, value } => {
-                _ = self.edit_custom(node, &property, value.0)
+            Input::Edit { node, value } => {
+                let stored = self.is_same_input(seen, node, None).then(|| self.edit(node, value));
+                self.after_edit(stored.flatten());
             }
-            Input::Tap { node, property, id } => self.tap(Tap { node, property, id, at: now }),
+            Input::EditCustom { node, property, value, is_typed } => {
+                let provenance = if is_typed { Provenance::Typed } else { Provenance::Chosen };
+                let is_same = self.is_same_input(seen, node, Some(&property));
+                let stored =
+                    is_same.then(|| self.edit_custom(node, &property, value.0, provenance));
+                self.after_edit(stored.flatten());
+            }
+            // A modal that closes takes the focus from its field, and the user has left nothing.
+            Input::Leave { .. } if self.state().closed_sheet.is_some() => {}
+            Input::Leave { node } => {
+                let field = self.target(node).filter(|target| target.component.is_field());
+                field
+                    .filter(|_| self.is_same_input(seen, node, None))
+                    .and_then(|field| self.touch(&field));
+            }
+            Input::Submit { node, id } => self.submit(node, tap(node, "action".into(), id)),
+            Input::Tap { node, property, id } => self.tap(tap(node, property, id)),
             Input::OpenLink { url } => {
                 let event = urls::to_open(&url).map(|url| Event::OpenUrl { view: self.id, url });
                 self.engine.events.extend(event);
@@ -243,12 +321,13 @@ impl<'a> View<'a> {
             right_to_left: locale.is_right_to_left(),
             notice: notice.into(),
         });
+        let revision = self.engine.revision;
         let ViewState { forest, settings: sent, .. } = self.state_mut();
         let settings = settings.map(|settings| {
             *sent = settings;
             &*sent
         });
-        Patch { settings, ..forest.take_patch() }
+        Patch { settings, ..forest.take_patch(revision) }
     }
 
     /// Makes the next patch hold the whole view, for a screen that has missed a patch.
@@ -256,12 +335,6 @@ impl<'a> View<'a> {
         let state = self.state_mut();
         state.forest.resend_all();
         state.settings = Settings::default();
-    }
-
-    /// Records whether the action with this id reached the agent.
-    pub fn report(&mut self, action_id: &str, outcome: Result<(), String>) {
-        let (ok, error) = (outcome.is_ok(), outcome.err().unwrap_or_default());
-        self.state_mut().statuses.push(Status { id: action_id.into(), ok, error });
     }
 
     /// The outcomes of taps since the last call.
@@ -292,13 +365,41 @@ impl<'a> View<'a> {
         calls.map(take).collect()
     }
 
-    /// Lets other views run the calls that this one took for bindings, because its screen may not
-    /// come back. Those calls have no side effects, so running one twice does no harm.
-    pub fn release_calls(&mut self) {
+    /// Tells the view that its screen has `patch`, so that no input will come for an older one.
+    /// That frees the data which only older patches showed.
+    pub fn acknowledge(&mut self, patch: PatchId) {
+        self.state_mut().forest.seen.forget_before(patch);
+        self.engine.trim_history();
+    }
+
+    /// Tells the view that its screen can be reached again. A tap that the user made meanwhile
+    /// counts only if its surface has not changed.
+    pub fn connect(&mut self) {
+        self.refresh();
+        let (revision, state) = (self.engine.revision, self.state_mut());
+        state.is_disconnected = false;
+        state.forest.connect(revision);
+    }
+
+    /// Tells the view that its screen cannot be reached, and may not come back.
+    pub fn disconnect(&mut self) {
+        self.state_mut().is_disconnected = true;
+        self.engine.trim_history();
+        // Other views may run the calls that this one took for bindings. Those have no side
+        // effects, so running one twice does no harm.
         for open in self.engine.env.calls.open.values_mut() {
             if open.runner == Runner::View(self.id) && matches!(open.purpose, Purpose::Binding) {
                 open.runner = Runner::AnyView;
             }
+        }
+    }
+
+    fn after_edit(&mut self, stored: Option<()>) {
+        let state = self.state_mut();
+        state.closed_sheet = None;
+        state.intents.iter_mut().for_each(|intent| intent.is_latest_submit = false);
+        if stored.is_none() {
+            state.lost_edit_in = Some(state.forest.seen.latest());
         }
     }
 
@@ -326,9 +427,19 @@ impl<'a> View<'a> {
     /// that came up on the way.
     fn refresh(&mut self) {
         self.engine.retract_abandoned_drafts();
-        let Engine { views, model, env, .. } = &mut *self.engine;
+        self.resolve_marked();
+        if self.reopen_sheet() {
+            self.resolve_marked();
+        }
+    }
+
+    fn resolve_marked(&mut self) {
+        let Engine { views, model, env, revision, .. } = &mut *self.engine;
         let ViewState { forest, selection, .. } = &mut views[self.index];
-        let findings = forest.refresh(model, env, selection);
+        let findings = forest.refresh(model, env, selection, *revision);
+        if !forest.has_changes() {
+            forest.seen.extend_latest(*revision);
+        }
         for (surface, component, reason) in findings.faults {
             self.engine.report_fault(&surface, fault_in(&component, &reason));
         }

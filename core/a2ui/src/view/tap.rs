@@ -1,200 +1,251 @@
-//! Turns a tap into an action for the agent, a link for the app, or a function call.
+//! Works out what a tap means: the action with the values that the user saw, or why there is none.
 
-use std::time::{Duration, SystemTime};
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use super::edit::Target;
-use super::{NodeKey, View};
-use crate::engine::Event;
-use crate::eval::{Evaluator, Purpose, Request, Stop};
-use crate::expr::{self, Builtin, Expr, Function, Members, member};
-use crate::problem::{fault_in, quotable};
-use crate::value::{Map, Value};
-use crate::version::Version;
-use crate::widgets::Resolver;
-use crate::{Action, limits, urls};
+use super::form::{Field, FieldError, Form, overlaps};
+use super::intent::Intent;
+use super::seen::Target;
+use super::{NodeKey, PatchId, Status, View};
+use crate::eval::{Evaluator, freeze_action};
+use crate::expr::{Action, Expr};
+use crate::model::{Data, Provenance};
+use crate::pointer;
+use crate::value::{Str, Value};
+use crate::widgets::{ButtonVariant, Child, Edit, Resolver, Severity, Widget};
 
 const ID_BYTES: usize = 128;
-/// How long a tap waits for the functions in its context. Later, the user no longer expects it.
-const TAP_TIMEOUT: Duration = Duration::from_secs(30);
-const WAITING_TAPS: usize = 64;
+
+/// What the user is told when a tap cannot be taken to mean what was on screen.
+pub(super) const CHANGED: &str = "This changed before your tap arrived. Check it and try again.";
+const GONE: &str = "This is no longer available.";
+const STILL_CHECKING: &str = "This cannot be sent yet. Check it and try again.";
+const TOO_LARGE: &str = "This form is too large to send.";
 
 pub(super) struct Tap {
     pub node: NodeKey,
     pub property: String,
     pub id: String,
+    /// The patch that was on screen.
+    pub seen: PatchId,
     pub at: SystemTime,
 }
 
-enum Outcome {
-    Send(Action),
-    Open(String),
-    Call(Request),
-    Nothing,
+/// A tap, evaluated on the data that the user saw.
+struct Reading {
+    /// The action with each binding replaced by its value.
+    action: Action,
+    metadata_json: Option<String>,
+    /// The fields that it submits.
+    fields: Vec<Field>,
+    /// The message of the button's own failing check.
+    own_error: Option<String>,
+    bytes: usize,
+    faults: Vec<String>,
 }
 
 impl View<'_> {
     pub(super) fn tap(&mut self, tap: Tap) {
-        if (1..=ID_BYTES).contains(&tap.id.len()) {
-            self.refresh();
-            self.attempt(tap, true);
+        if !(1..=ID_BYTES).contains(&tap.id.len()) || self.joins_submit(&tap) {
+            return;
         }
-    }
-
-    /// Tries the waiting taps again, because a function has answered.
-    pub(crate) fn retry_taps(&mut self) {
-        let taps = std::mem::take(&mut self.state_mut().waiting_taps);
-        if !taps.is_empty() {
-            self.refresh();
-            taps.into_iter().for_each(|tap| self.attempt(tap, false));
-        }
-    }
-
-    /// Fails the taps that have waited too long for a function's answer. Call it before an answer
-    /// is applied, or it would complete a tap that the user has given up on.
-    pub(crate) fn expire_taps(&mut self, now: SystemTime) {
-        let is_late =
-            |tap: &mut Tap| now.duration_since(tap.at).is_ok_and(|waited| waited > TAP_TIMEOUT);
-        let late: Vec<_> = self.state_mut().waiting_taps.extract_if(.., is_late).collect();
-        for tap in late {
-            self.report(
-                &tap.id,
-                Err("a function in the action's context did not answer in time".into()),
-            );
-        }
-    }
-
-    fn attempt(&mut self, tap: Tap, is_first: bool) {
-        let target = self.target(tap.node);
-        let Some((target, resolver)) =
-            target.as_ref().and_then(|target| Some((target, self.resolver(target)?)))
-        else {
-            return self.report(&tap.id, Err("the component is no longer there".into()));
+        let read =
+            self.target_seen(&tap).and_then(|target| Ok((self.read(&tap, &target)?, target)));
+        let (reading, target) = match read {
+            Ok(read) => read,
+            Err(reason) => return self.report(&tap.id, Err(reason.into())),
         };
-        if resolver.resolve().props.disabled {
-            return self.report(&tap.id, Err("the component's checks do not pass".into()));
+        let Reading { action, metadata_json, fields, own_error, bytes, faults } = reading;
+        for field in fields.iter().filter(|field| field.has_checks) {
+            // The field's row may have moved since, and its state is kept by identity.
+            self.touch_in_row(&field.target);
         }
-        let Some(Resolver { mut eval, .. }) = self.resolver(target) else { return };
-        let outcome = self.outcome(target, &tap, &mut eval);
-        let mut trace = eval.trace;
-        // A tap asks each function in its context anew, and never uses an answer that a binding got.
-        let asks_anew = is_first && !trace.requests.is_empty();
-        if asks_anew {
-            trace.requests.iter().for_each(|request| self.engine.env.calls.forget(request));
+        let error = blocking_error(&target, &fields, own_error.is_some());
+        if let Some(message) = own_error.or(error.map(|error| error.message.clone())) {
+            let field = error.and_then(|error| self.lead_to(&target.surface, &error.trail));
+            let error = if message.is_empty() { STILL_CHECKING.into() } else { message };
+            return self.state_mut().statuses.push(Status { id: tap.id, ok: false, error, field });
         }
-        if asks_anew || trace.waiting || matches!(outcome, Err(Stop::Waiting)) {
-            if self.state().waiting_taps.len() < WAITING_TAPS {
-                self.state_mut().waiting_taps.push(tap);
-            } else {
-                self.report(
-                    &tap.id,
-                    Err(format!("at most {WAITING_TAPS} taps may await an answer")),
-                );
-            }
-            return self.engine.request_values(trace.requests);
+        self.report_faults(&target, faults);
+        self.remember_typed(&fields);
+        let is_submit = action.is_for_agent() && !fields.is_empty();
+        let mut intent = Intent::new(tap, target, action, metadata_json, bytes);
+        intent.is_latest_submit = is_submit;
+        self.begin(intent);
+    }
+
+    /// Taps the button that submits a field: the only one whose action reads the field, or else the
+    /// only primary one. Any other that merely reads its row, as Delete may, is never meant.
+    pub(super) fn submit(&mut self, field: NodeKey, tap: Tap) {
+        let forest = &self.state().forest;
+        let input = self.target(field);
+        let place = input.as_ref().and_then(|input| self.resolver(input)?.place("value"));
+        let candidates = forest.buttons_beside(field).filter_map(|(key, variant)| {
+            let button = self.target(key)?;
+            let action = button.component.prop("action")?;
+            let (reads, place) =
+                (places_read(action, &mut self.resolver(&button)?.eval), place.as_ref()?);
+            let is_primary = variant == Some(ButtonVariant::Primary);
+            (reads.contains(place) || (is_primary && overlaps(&reads, place)))
+                .then_some((key, is_primary))
+        });
+        let mut candidates: Vec<_> = candidates.collect();
+        if candidates.len() > 1 {
+            candidates.retain(|(_, is_primary)| *is_primary);
         }
-        if let Err(Stop::Failed(reason)) = &outcome {
-            trace.faults.push(reason.clone());
-        }
-        for reason in &trace.faults {
-            self.engine.report_fault(&target.surface, fault_in(&target.component.id, reason));
-        }
-        let view = self.id;
-        match outcome {
-            Ok(Outcome::Send(action)) => self.engine.events.push(Event::Action { view, action }),
-            Ok(Outcome::Call(request)) => {
-                self.engine.start_call(request, Purpose::Tap { view, id: tap.id })
-            }
-            Ok(Outcome::Open(url)) => {
-                self.engine.events.push(Event::OpenUrl { view, url });
-                self.report(&tap.id, Ok(()));
-            }
-            Ok(Outcome::Nothing) | Err(Stop::Waiting) => self.report(&tap.id, Ok(())),
-            Err(Stop::Failed(reason)) => self.report(&tap.id, Err(reason)),
+        match candidates[..] {
+            [(node, _)] => self.tap(Tap { node, ..tap }),
+            _ => self.report(&tap.id, Err(String::new())),
         }
     }
 
-    fn outcome(&self, target: &Target, tap: &Tap, eval: &mut Evaluator) -> Result<Outcome, Stop> {
-        let Some(Expr::Action(action)) = target.component.prop(&tap.property) else {
-            return Err("the component has no action".to_owned().into());
-        };
-        let expr = match &**action {
-            expr::Action::Event { name, context, user_message } => {
-                return self
-                    .event(target, tap, name, context, user_message.as_ref(), eval)
-                    .map(Outcome::Send);
-            }
-            expr::Action::Call(expr) => expr,
-        };
-        let Expr::Call(call) = expr else { return eval.evaluate(expr).map(|_| Outcome::Nothing) };
-        match &call.function {
-            Function::Remote(remote) => eval.request(remote, &call.args).map(Outcome::Call),
-            Function::Builtin(Builtin::OpenUrl) => {
-                let url = member(&call.args, "url")
-                    .map(|url| eval.evaluate(url))
-                    .transpose()?
-                    .unwrap_or_default();
-                let refusal = || {
-                    format!(
-                        "`openUrl` opens only http and https, not `{}`",
-                        quotable(&url.to_text())
-                    )
-                    .into()
-                };
-                urls::to_open(&url.to_text()).map(Outcome::Open).ok_or_else(refusal)
-            }
-            Function::Builtin(_) => eval.evaluate(expr).map(|_| Outcome::Nothing),
+    /// What the tapped node was on the user's screen.
+    fn target_seen(&self, tap: &Tap) -> Result<Target, &'static str> {
+        let (state, now) = (self.state(), self.target(tap.node));
+        let seen = state.forest.seen.superseded(tap.seen, tap.node).cloned();
+        let target = seen.or(now.clone()).ok_or(GONE)?;
+        // The agent would look an index up in its own, newer list, and find another record.
+        let has_moved = now.is_none_or(|now| now.scope.index != target.scope.index);
+        if (target.component.uses_index && has_moved) || state.lost_edit_in >= Some(tap.seen) {
+            return Err(CHANGED);
         }
+        Ok(target)
     }
 
-    fn event(
-        &self,
-        target: &Target,
-        tap: &Tap,
-        name: &str,
-        context: &Members,
-        user_message: Option<&Expr>,
-        eval: &mut Evaluator,
-    ) -> Result<Action, Stop> {
-        let mut bytes = 0;
-        let mut entries = Map::default();
-        // A value that fails is sent as null, so that the rest still arrives.
-        for (key, expr) in context {
-            let value = eval.value(expr);
-            bytes += key.len() + value.to_text().len();
-            if bytes > limits::ACTION_BYTES {
-                return Err(format!(
-                    "an action's context may have at most {} MiB",
-                    limits::ACTION_BYTES >> 20
-                )
-                .into());
-            }
-            entries.insert(key.clone(), value.into_owned());
+    /// The data of `target`'s surface as the user saw it, with the user's own edits.
+    fn data_seen(&self, tap: &Tap, target: &Target) -> Result<Cow<'_, Data>, &'static str> {
+        let (forest, engine) = (&self.state().forest, &*self.engine);
+        let data = &engine.model.surface(&target.surface).ok_or(GONE)?.data;
+        let news = forest.news(&target.surface).ok_or(GONE)?;
+        let revision = forest.seen.revision(tap.seen, tap.node).ok_or(CHANGED)?;
+        if news.latest <= revision {
+            return Ok(Cow::Borrowed(data));
         }
-        let context = Value::Map(entries);
-        let timestamp = format!("{:.3}", jiff::Timestamp::try_from(tap.at).unwrap_or_default());
-        let (surface_id, source) = (target.surface.as_str(), target.component.id.as_str());
-        let context_json = context.to_json();
-        let mut body = vec![
-            ("id", tap.id.as_str().into()),
-            ("name", name.into()),
-            ("surfaceId", surface_id.into()),
-            ("sourceComponentId", source.into()),
-            ("timestamp", timestamp.as_str().into()),
-            ("context", context),
-        ];
-        body.extend(user_message.map(|text| ("userMessage", (*eval.value(text).to_text()).into())));
-        let body = Value::Map(body.into_iter().map(|(key, value)| (key.into(), value)).collect());
-        let version = eval.surface.header.version;
-        Ok(Action {
-            id: tap.id.clone(),
-            name: name.into(),
-            surface_id: surface_id.into(),
-            source_component_id: source.into(),
-            timestamp,
-            context_json,
-            message_json: version
-                .envelope(if version == Version::V08 { "userAction" } else { "action" }, body),
-            metadata_json: self.engine.data_model_metadata(),
+        // After a lost connection the tap may be minutes old, and the agent has moved on.
+        let past = (news.missed <= revision)
+            .then(|| engine.history.rewind(&target.surface, data, revision, self.id));
+        past.flatten().map(Cow::Owned).ok_or(if self.target(tap.node).is_some() {
+            CHANGED
+        } else {
+            GONE
         })
+    }
+
+    fn read(&self, tap: &Tap, target: &Target) -> Result<Reading, &'static str> {
+        let expr = target.component.prop(&tap.property).ok_or(GONE)?;
+        let Expr::Action(action) = expr else { return Err(GONE) };
+        let (mut data, env) = (self.data_seen(tap, target)?, &self.engine.env);
+        let surface = self.engine.model.surface(&target.surface).ok_or(GONE)?;
+        let evaluator = |data| {
+            let mut eval = Evaluator::new(env, &target.surface, surface, &target.scope);
+            eval.data = data;
+            eval
+        };
+        let button =
+            Resolver::new(evaluator(data.root()), &target.component, &target.scope).resolve();
+        let problems = button.props.problems.into_iter();
+        let mut errors = problems.filter(|problem| problem.severity == Severity::Error);
+        let own_error = errors.find(|_| button.props.disabled).map(|problem| problem.message);
+
+        let mut submitted = match action.is_for_agent() {
+            true => places_read(expr, &mut evaluator(data.root())),
+            false => Vec::new(),
+        };
+        let checks = target.component.prop("@checks");
+        submitted.extend(
+            checks.iter().flat_map(|checks| places_read(checks, &mut evaluator(data.root()))),
+        );
+        let everything = [Str::default()];
+        let sent = if surface.header.send_data_model { &everything } else { &submitted[..] };
+        let mut fields = Form::fields(env, surface, data.root(), target, sent).ok_or(TOO_LARGE)?;
+        write_shown(&mut data, &fields, surface.numbers_make_lists());
+        fields.retain(|field| overlaps(&submitted, &field.place));
+
+        let mut eval = Evaluator::new(env, &target.surface, surface, &target.scope);
+        eval.data = data.root();
+        let action = freeze_action(action, &mut eval);
+        let metadata_json = self.engine.metadata_with(|id, other| {
+            if id == target.surface { data.root() } else { other.data.root() }
+        });
+        let (bytes, faults) = (eval.trace.spent, eval.trace.faults);
+        Ok(Reading { action, metadata_json, fields, own_error, bytes, faults })
+    }
+
+    fn touch_in_row(&mut self, field: &Target) -> Option<()> {
+        let data = self.engine.model.surface(&field.surface)?.data.root();
+        let scope = Arc::new(field.scope.relocated(data)?);
+        self.touch(&Target { scope, ..field.clone() })
+    }
+
+    /// Notes the texts that are being sent, so that they stay text when the agent shows them again.
+    fn remember_typed(&mut self, fields: &[Field]) {
+        let (model, texts) = (&self.engine.model, &mut self.engine.env.sent_texts);
+        for Field { target, place, .. } in fields {
+            let Some(surface) = model.surface(&target.surface) else { return };
+            let entry = surface.input.entries.at(place, surface.data.root());
+            let typed = entry.filter(|entry| entry.provenance == Provenance::Typed);
+            typed
+                .and_then(|entry| entry.value.as_str())
+                .into_iter()
+                .for_each(|text| texts.insert(text));
+        }
+    }
+
+    /// Opens the tabs and modals, and moves the windows of the lists, on the way to a field.
+    fn lead_to(&mut self, surface: &str, trail: &[Child]) -> Option<NodeKey> {
+        let mut key = self.state().forest.root(surface)?;
+        for step in trail {
+            if self.state().forest.child(key, step).is_none() {
+                self.state_mut().forest.show_row(key, step);
+                self.refresh();
+            }
+            let (position, child) = self.state().forest.child(key, step)?;
+            match &self.state().forest.node(key)?.1.props.widget {
+                Widget::Tabs(_) => self.edit(key, Edit::Number(position as f64))?,
+                Widget::Modal(_) if position > 0 => self.edit(key, Edit::Flag(true))?,
+                _ => {}
+            }
+            key = child;
+        }
+        Some(key)
+    }
+}
+
+/// The first error that keeps a form from being sent, or that explains why its button is disabled.
+/// A button with no checks takes those of its fields, and one with `checks: []` takes none.
+fn blocking_error<'a>(
+    button: &Target,
+    fields: &'a [Field],
+    is_disabled: bool,
+) -> Option<&'a FieldError> {
+    let checks = button.component.prop("@checks").map(Expr::items);
+    let mut errors = fields.iter().filter_map(|field| field.error.as_deref());
+    errors
+        .find(|error| is_disabled || checks.is_none_or(|own| error.is_malformed && !own.is_empty()))
+}
+
+/// The places that the bindings in `expr` name.
+fn places_read(expr: &Expr, eval: &mut Evaluator) -> Vec<Str> {
+    let mut places = Vec::new();
+    expr.walk(&mut |expr| {
+        if let Expr::Binding(path) = expr {
+            places.push(path.resolve(&eval.scope.place, eval.data, |_| {}).0);
+        }
+    });
+    places
+}
+
+/// Puts what each field shows into the data, such as the minimum of a slider that has no value.
+fn write_shown(data: &mut Cow<Data>, fields: &[Field], numbers_make_lists: bool) {
+    let mut fields_at = foldhash::HashMap::<&str, usize>::default();
+    fields.iter().for_each(|field| *fields_at.entry(&field.place).or_default() += 1);
+    for Field { place, shown, .. } in fields {
+        // Fields that share a place each show a part of it, so none may overwrite the rest.
+        let is_empty = || pointer::lookup(data.root(), place).is_none_or(Value::is_null);
+        if let Some(shown) = shown.clone().filter(|_| fields_at[place.as_str()] == 1 || is_empty())
+        {
+            _ = data.to_mut().set(place, shown, numbers_make_lists);
+        }
     }
 }

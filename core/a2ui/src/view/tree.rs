@@ -1,7 +1,7 @@
 //! The nodes that one view holds for one surface. A change to the model only marks nodes. They
 //! are resolved when a patch is wanted, so any number of pushes merge into one patch.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,18 +12,20 @@ use smallvec::SmallVec;
 
 use super::NodeKey;
 use super::forest::{Changes, Findings};
-use super::index::{NodeIndex, ancestors};
-use crate::eval::{Environment, Evaluator};
+use super::index::NodeIndex;
+use super::seen::{Seen, Target};
+use crate::eval::{Environment, Evaluator, Remembered};
 use crate::limits;
-use crate::model::{Scope, Surface};
+use crate::model::{Component, Scope, Surface, is_replaced};
+use crate::pointer::ancestors;
 use crate::value::Str;
 use crate::widgets::{Child, Pending, Props, Resolved, Resolver, Unknown, Widget, Window};
 
 /// What makes a node the same node after a change: its component, and its row.
 type Identity = (Str, Str);
+type Remains = (NodeKey, Option<Box<Memory>>);
 
 /// One component as it is shown: once, or once for each row of its template.
-#[derive(Debug)]
 pub struct Node {
     /// Names it in this view.
     pub key: NodeKey,
@@ -33,8 +35,10 @@ pub struct Node {
     pub children: Box<[NodeKey]>,
     pub(super) component: Str,
     pub(super) scope: Arc<Scope>,
+    /// The component as it was resolved, if the user can do something with it.
+    interactive: Option<Arc<Component>>,
     /// For the surface's own node, at depth 0, this is 0, which is no node's key.
-    parent: NodeKey,
+    pub(super) parent: NodeKey,
     depth: usize,
     /// What it counts towards the view's limit on text: its values, the paths that it reads,
     /// and the ids and rows of its children. It is 0 until the node is first resolved.
@@ -43,7 +47,22 @@ pub struct Node {
     reads: Box<[Str]>,
     /// The places in the data whose rows it counted.
     lists: Box<[Str]>,
+    memory: Option<Box<Memory>>,
+}
+
+/// What the few nodes that need it keep from one resolving to the next.
+#[derive(Default)]
+struct Memory {
     window: Option<Box<Window>>,
+    answers: Vec<Option<Remembered>>,
+}
+
+impl std::fmt::Debug for Node {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { key, props, children, .. } = self;
+        let mut fields = formatter.debug_struct("Node");
+        fields.field("key", key).field("props", props).field("children", children).finish()
+    }
 }
 
 impl Node {
@@ -53,9 +72,34 @@ impl Node {
     }
 
     fn new(key: NodeKey, component: Str, scope: Arc<Scope>, parent: NodeKey, depth: usize) -> Self {
-        let (children, bytes, reads, lists, window) = Default::default();
+        let (children, interactive, bytes, reads, lists, memory) = Default::default();
         let props = Widget::from(Pending {}).into();
-        Self { key, props, children, component, scope, parent, depth, bytes, reads, lists, window }
+        Self {
+            key,
+            props,
+            children,
+            component,
+            scope,
+            interactive,
+            parent,
+            depth,
+            bytes,
+            reads,
+            lists,
+            memory,
+        }
+    }
+
+    pub(super) fn target(&self, surface: &Str) -> Option<Target> {
+        let component = self.interactive.clone()?;
+        Some(Target { surface: surface.clone(), component, scope: self.scope.clone() })
+    }
+
+    /// Keeps what the node is now for the input that is still on its way from the screen.
+    pub(super) fn supersede(&self, surface: &Str, seen: &mut Seen) {
+        if let Some(target) = self.target(surface) {
+            seen.supersede(self.key, target);
+        }
     }
 }
 
@@ -72,9 +116,24 @@ pub(super) struct Tree {
     row_counters: NodeIndex,
     /// The nodes to resolve at the next refresh.
     stale: HashSet<NodeKey>,
+    /// The identities that have come to name other records since the last refresh.
+    replaced: HashSet<Str>,
+    /// The buttons that show as sent.
+    sent: HashSet<NodeKey>,
+    /// The open modals, by depth.
+    pub open_modals: BTreeSet<(usize, NodeKey)>,
+    pub news: News,
     /// Whether a node has been left out for a limit since `retry_refused` last ran.
     has_refused: bool,
     bytes: usize,
+}
+
+/// When a surface was changed by anyone but this view's user, in the engine's revisions.
+#[derive(Clone, Copy)]
+pub(super) struct News {
+    pub latest: u64,
+    /// The latest change from before the screen last connected.
+    pub missed: u64,
 }
 
 /// What counts towards the limits that the surfaces of a view share.
@@ -117,11 +176,12 @@ pub(super) struct Pass<'a> {
     pub id: &'a Str,
     pub surface: &'a Surface,
     changes: &'a mut Changes,
+    seen: &'a mut Seen,
     findings: &'a mut Findings,
     /// Children that need a node: the parent, and the position among its children.
     wanted: VecDeque<(NodeKey, usize, Child)>,
-    /// The keys of removed nodes. One that shows up under another parent keeps its key.
-    retired: HashMap<Identity, SmallVec<[NodeKey; 2]>>,
+    /// What is left of removed nodes. One that shows up under another parent takes it over.
+    retired: HashMap<Identity, SmallVec<[Remains; 1]>>,
     /// The load of the view's other trees, and what this refresh has spent so far.
     load: &'a mut Load,
     /// Whether this pass has already reported a node that it left out.
@@ -133,7 +193,7 @@ impl<'a> Pass<'a> {
         env: &'a Environment,
         id: &'a Str,
         surface: &'a Surface,
-        changes: &'a mut Changes,
+        (changes, seen): (&'a mut Changes, &'a mut Seen),
         findings: &'a mut Findings,
         load: &'a mut Load,
     ) -> Self {
@@ -142,6 +202,7 @@ impl<'a> Pass<'a> {
             id,
             surface,
             changes,
+            seen,
             findings,
             wanted: VecDeque::new(),
             retired: HashMap::default(),
@@ -152,7 +213,7 @@ impl<'a> Pass<'a> {
 }
 
 impl Tree {
-    pub(super) fn new(root: NodeKey) -> Self {
+    pub(super) fn new(root: NodeKey, news: News) -> Self {
         Self {
             root,
             nodes: [(root, Node::new(root, Str::default(), Arc::default(), 0, 0))]
@@ -162,6 +223,10 @@ impl Tree {
             readers: NodeIndex::default(),
             row_counters: NodeIndex::default(),
             stale: [root].into_iter().collect(),
+            replaced: HashSet::default(),
+            sent: HashSet::default(),
+            open_modals: BTreeSet::new(),
+            news,
             has_refused: false,
             bytes: 0,
         }
@@ -171,8 +236,21 @@ impl Tree {
         self.nodes.get(&key)
     }
 
-    pub(super) fn keys(&self) -> impl Iterator<Item = NodeKey> {
-        self.nodes.keys().copied()
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.values()
+    }
+
+    /// Notes a change that did not come from this view's user, which ends the buttons' "sent".
+    pub(super) fn note_news(&mut self, revision: u64) {
+        self.news.latest = revision;
+        self.stale.extend(self.sent.drain());
+    }
+
+    pub(super) fn set_sent(&mut self, key: NodeKey, is_sent: bool) {
+        if self.nodes.contains_key(&key) {
+            _ = if is_sent { self.sent.insert(key) } else { self.sent.remove(&key) };
+            self.stale.insert(key);
+        }
     }
 
     pub(super) fn mark_all(&mut self) {
@@ -186,9 +264,20 @@ impl Tree {
         }
     }
 
-    pub(super) fn mark_component(&mut self, id: &str) {
+    /// Marks the nodes of a component: all of them, or only those in the row with this identity.
+    pub(super) fn mark_component(&mut self, id: &str, row: Option<&str>) {
         let all = self.nodes.iter().map(|(key, node)| (node.component.clone(), *key));
-        self.stale.extend(self.instances.get_or_insert_with(|| all.collect()).at(id));
+        let instances = self.instances.get_or_insert_with(|| all.collect()).at(id);
+        let is_wanted = |key: &NodeKey| row.is_none_or(|row| self.nodes[key].scope.identity == row);
+        self.stale.extend(instances.filter(is_wanted));
+    }
+
+    pub(super) fn mark_records(&mut self, replaced: &HashSet<Str>) {
+        self.replaced.extend(replaced.iter().cloned());
+        // A screen that is away is never refreshed, so this must not grow without end.
+        if self.replaced.len() > limits::REPLACED_RECORDS {
+            self.replaced = [Str::default()].into_iter().collect();
+        }
     }
 
     pub(super) fn mark_data(&mut self, place: &str) {
@@ -199,7 +288,9 @@ impl Tree {
     }
 
     pub(super) fn move_window(&mut self, key: NodeKey, rows: Range<usize>, keep: Option<NodeKey>) {
-        if let Some(Node { window: Some(window), children, .. }) = self.nodes.get_mut(&key) {
+        if let Some(Node { memory: Some(memory), children, .. }) = self.nodes.get_mut(&key)
+            && let Some(window) = &mut memory.window
+        {
             window.request(rows, children.iter().position(|child| Some(*child) == keep));
             self.stale.insert(key);
         }
@@ -208,6 +299,9 @@ impl Tree {
     /// Resolves the marked nodes, and creates and removes their children.
     pub(super) fn refresh(&mut self, mut pass: Pass) {
         pass.load.remove(self);
+        if !self.replaced.is_empty() {
+            self.stale.extend(self.row_counters.at_or_below(""));
+        }
         // Parents go first, since they may remove or move their children.
         let mut stale: Vec<_> =
             self.stale.iter().filter_map(|key| Some((self.nodes.get(key)?.depth, *key))).collect();
@@ -222,7 +316,11 @@ impl Tree {
             self.nodes.reserve(pass.wanted.len());
             self.create(parent, position, child, &mut pass);
         }
-        pass.retired.into_values().flatten().for_each(|key| pass.changes.remove(key));
+        self.replaced.clear();
+        for (key, _) in pass.retired.into_values().flatten() {
+            self.sent.remove(&key);
+            pass.changes.remove(key);
+        }
         pass.load.add(self);
     }
 
@@ -230,15 +328,15 @@ impl Tree {
         let Child { component, scope } = child;
         let retired = (!pass.retired.is_empty())
             .then(|| pass.retired.get_mut(&(component.clone(), scope.identity.clone())));
-        let key =
-            retired.flatten().and_then(SmallVec::pop).unwrap_or_else(|| pass.changes.new_key());
+        let remains = retired.flatten().and_then(SmallVec::pop);
+        let (key, memory) = remains.unwrap_or_else(|| (pass.changes.new_key(), None));
         let Some(above) = self.nodes.get_mut(&parent) else { return };
         above.children[position] = key;
         let depth = above.depth + 1;
         if let Some(instances) = &mut self.instances {
             instances.insert(component.clone(), key);
         }
-        self.nodes.insert(key, Node::new(key, component, scope, parent, depth));
+        self.nodes.insert(key, Node { memory, ..Node::new(key, component, scope, parent, depth) });
         self.resolve(key, pass);
     }
 
@@ -256,16 +354,34 @@ impl Tree {
         {
             pass.findings.faults.insert((pass.id.clone(), node.component.clone(), reason));
         }
+        let interactive = component
+            .filter(|component| node.depth > 0 && refusal.is_none() && component.is_interactive());
+        if node.interactive.as_ref().map(Arc::as_ptr) != interactive.map(Arc::as_ptr) {
+            node.supersede(pass.id, pass.seen);
+            node.interactive = interactive.cloned();
+        }
+        let Memory { mut window, answers } =
+            node.memory.take().map(|kept| *kept).unwrap_or_default();
         let resolved = match (refusal, component) {
             _ if node.depth == 0 => Resolved::surface(pass.id, pass.surface),
             (Some(reason), _) => Resolved::placeholder(Widget::from(Unknown { reason })),
             (_, None) => Resolved::placeholder(Widget::from(Pending {})),
             (_, Some(component)) => {
-                let eval = Evaluator::new(pass.env, pass.id, pass.surface, &node.scope);
-                Resolver::new(eval, component, &node.scope).windowed(&mut node.window).resolve()
+                let mut eval = Evaluator::new(pass.env, pass.id, pass.surface, &node.scope);
+                eval.previous_answers = &answers;
+                Resolver::new(eval, component, &node.scope).windowed(&mut window).resolve()
             }
         };
-        let Resolved { props, children, trace } = resolved;
+        let Resolved { mut props, children, trace, .. } = resolved;
+        if window.is_some() || !trace.answers.is_empty() {
+            node.memory = Some(Box::new(Memory { window, answers: trace.answers }));
+        }
+        props.sent = matches!(props.widget, Widget::Button(_)) && self.sent.contains(&key);
+        if matches!(&props.widget, Widget::Modal(modal) if modal.open) {
+            self.open_modals.insert((node.depth, key));
+        } else if matches!(node.props.widget, Widget::Modal(_)) {
+            self.open_modals.remove(&(node.depth, key));
+        }
         self.readers.replace(key, &mut node.reads, trace.reads);
         self.row_counters.replace(key, &mut node.lists, trace.lists);
         pass.findings.requests.extend(trace.requests);
@@ -324,17 +440,7 @@ impl Tree {
         else {
             return;
         };
-        let mut unclaimed: HashMap<(&str, &str), SmallVec<[NodeKey; 2]>> = HashMap::default();
-        for (child, node) in
-            before.iter().rev().filter_map(|child| Some((*child, self.nodes.get(child)?)))
-        {
-            unclaimed.entry((&node.component, &node.scope.identity)).or_default().push(child);
-        }
-        let identities = wanted.iter().map(|child| (&*child.component, &*child.scope.identity));
-        let claimed: Vec<_> =
-            identities.map(|identity| unclaimed.get_mut(&identity)?.pop()).collect();
-        let unwanted: Vec<_> = unclaimed.into_values().flatten().collect();
-
+        let (claimed, unwanted) = self.match_children(&before, &wanted);
         unwanted.into_iter().for_each(|child| self.retire(child, pass));
         let after: Box<[_]> = claimed.iter().map(|child| child.unwrap_or_default()).collect();
         if after != before {
@@ -343,21 +449,62 @@ impl Tree {
         pass.wanted.reserve(wanted.len());
         self.nodes.entry(key).and_modify(|node| node.children = after);
         for (position, (child, claimed)) in wanted.into_iter().zip(claimed).enumerate() {
-            match claimed.and_then(|key| Some((key, self.nodes.get_mut(&key)?))) {
-                None => pass.wanted.push_back((key, position, child)),
-                Some((_, node)) if node.scope == child.scope => {}
-                Some((moved, node)) => {
-                    node.scope = child.scope;
-                    self.resolve(moved, pass);
-                }
+            let Some(node) = claimed.and_then(|key| self.nodes.get_mut(&key)) else {
+                pass.wanted.push_back((key, position, child));
+                continue;
+            };
+            let is_new_record = node.scope.identity != child.scope.identity
+                || is_replaced(&node.scope.identity, &self.replaced);
+            if is_new_record || node.scope != child.scope {
+                node.supersede(pass.id, pass.seen);
+                node.memory.take_if(|_| is_new_record);
+                node.scope = child.scope;
+                let moved = node.key;
+                self.resolve(moved, pass);
             }
         }
+    }
+
+    /// For each wanted child, the node among `before` to show it; and the nodes that are left.
+    fn match_children(
+        &self,
+        before: &[NodeKey],
+        wanted: &[Child],
+    ) -> (Vec<Option<NodeKey>>, Vec<NodeKey>) {
+        let mut left: Vec<_> = before.iter().map(|key| self.nodes.get(key)).collect();
+        let mut unclaimed: HashMap<(&str, &str), SmallVec<[usize; 2]>> = HashMap::default();
+        for (position, node) in left.iter().enumerate().rev() {
+            if let Some(node) =
+                node.filter(|node| !is_replaced(&node.scope.identity, &self.replaced))
+            {
+                unclaimed
+                    .entry((&node.component, &node.scope.identity))
+                    .or_default()
+                    .push(position);
+            }
+        }
+        let identities = wanted.iter().map(|child| (&*child.component, &*child.scope.identity));
+        let mut claimed: Vec<_> = identities
+            .map(|identity| Some(left[unclaimed.get_mut(&identity)?.pop()?].take()?.key))
+            .collect();
+        // A node that holds nothing of the user's may show the new record in its place. Then a list
+        // of live readings changes its texts, and does not load its pictures again.
+        for ((claimed, child), node) in claimed.iter_mut().zip(wanted).zip(&mut left) {
+            let fits = |node: &mut &Node| {
+                (&node.component, node.scope.index) == (&child.component, child.scope.index)
+                    && node.interactive.is_none()
+            };
+            *claimed = claimed.or_else(|| Some(node.take_if(fits)?.key));
+        }
+        (claimed, left.into_iter().flatten().map(|node| node.key).collect())
     }
 
     /// Removes a node and all below it. Their keys are kept until the end of the pass.
     fn retire(&mut self, key: NodeKey, pass: &mut Pass) {
         let Some(mut node) = self.nodes.swap_remove(&key) else { return };
+        node.supersede(pass.id, pass.seen);
         self.stale.remove(&key);
+        self.open_modals.remove(&(node.depth, key));
         self.bytes -= node.bytes;
         self.readers.replace(key, &mut node.reads, Vec::new());
         self.row_counters.replace(key, &mut node.lists, Vec::new());
@@ -365,6 +512,11 @@ impl Tree {
             instances.remove(node.component.clone(), key);
         }
         node.children.into_iter().rev().for_each(|child| self.retire(child, pass));
-        pass.retired.entry((node.component, node.scope.identity.clone())).or_default().push(key);
+        if is_replaced(&node.scope.identity, &self.replaced) {
+            self.sent.remove(&key);
+            return pass.changes.remove(key);
+        }
+        let identity = (node.component, node.scope.identity.clone());
+        pass.retired.entry(identity).or_default().push((key, node.memory));
     }
 }

@@ -80,7 +80,7 @@ pub(super) struct Reply {
 impl<'a> Frame<'a> {
     /// The frame with this number, which carries `patch` and all that `outbox` has not sent.
     pub fn new(number: u64, patch: Patch<'a>, outbox: &'a mut Outbox) -> Self {
-        let Patch { surfaces, nodes, removed, settings } = patch;
+        let Patch { surfaces, nodes, removed, settings, .. } = patch;
         Self {
             frame: number,
             ack: 0,

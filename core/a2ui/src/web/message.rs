@@ -9,8 +9,16 @@ use crate::engine::Engine;
 use crate::limits;
 use crate::report::{Error, Mode};
 use crate::value::{Json, Value};
-use crate::view::{Input, NodeKey, Selection, ViewId};
+use crate::view::{Input, NodeKey, PatchId, Selection, ViewId};
 use crate::widgets::Edit;
+
+#[derive(Deserialize)]
+struct Envelope {
+    /// The frame that was on screen. Without it, the latest that the page has applied is meant.
+    on: Option<u64>,
+    #[serde(flatten)]
+    message: PageMessage,
+}
 
 /// One message from the page. Those with a `seq` take effect once each, and in order.
 #[derive(Deserialize)]
@@ -27,6 +35,23 @@ pub(super) enum PageMessage {
         k: NodeKey,
         prop: String,
         value: Json,
+        #[cfg_attr(test, ts(optional))]
+        typed: Option<bool>,
+    },
+    Leave {
+        seq: u64,
+        k: NodeKey,
+    },
+    Submit {
+        seq: u64,
+        k: NodeKey,
+        id: String,
+    },
+    /// An edit that an earlier load of the page could not send before it was reloaded.
+    Recover {
+        seq: u64,
+        page: String,
+        message: String,
     },
     Tap {
         seq: u64,
@@ -75,21 +100,30 @@ pub(super) enum PageMessage {
 }
 
 impl PageMessage {
-    pub fn parse(text: &str) -> Result<Self, Error> {
+    /// The message, and the frame that it names as having been on screen.
+    pub fn parse(text: &str) -> Result<(Self, Option<u64>), Error> {
         if text.len() > limits::PUSH_BYTES {
             let most = limits::PUSH_BYTES >> 20;
             return Err(Error::invalid(format!("a page's message may have at most {most} MiB")));
         }
         // The cause is left out, because it may quote what the user typed.
-        serde_json::from_str(text).map_err(|error| {
+        let Envelope { on, message } = serde_json::from_str(text).map_err(|error| {
             Error::invalid(format!("the page's message is invalid at column {}", error.column()))
-        })
+        })?;
+        Ok((message, on))
+    }
+
+    pub fn is_edit(&self) -> bool {
+        matches!(self, Self::Input { .. } | Self::Write { .. })
     }
 
     pub fn seq(&self) -> Option<u64> {
         match *self {
             Self::Input { seq, .. }
             | Self::Write { seq, .. }
+            | Self::Leave { seq, .. }
+            | Self::Submit { seq, .. }
+            | Self::Recover { seq, .. }
             | Self::Tap { seq, .. }
             | Self::Link { seq, .. }
             | Self::Return { seq, .. }
@@ -105,15 +139,17 @@ impl PageMessage {
     pub fn carry_out(
         self,
         engine: &mut Engine,
-        view: ViewId,
+        (view, seen): (ViewId, PatchId),
         selection: &Selection,
         now: SystemTime,
     ) -> Option<Reply> {
         let input = match self {
             Self::Input { k, value, .. } => Input::Edit { node: k, value: edit_of(value.0)? },
-            Self::Write { k, prop, value, .. } => {
-                Input::EditCustom { node: k, property: prop, value }
+            Self::Write { k, prop, value, typed, .. } => {
+                Input::EditCustom { node: k, property: prop, value, is_typed: typed == Some(true) }
             }
+            Self::Leave { k, .. } => Input::Leave { node: k },
+            Self::Submit { k, id, .. } => Input::Submit { node: k, id },
             Self::Tap { k, prop, id, .. } => Input::Tap { node: k, property: prop, id },
             Self::Link { url, .. } => Input::OpenLink { url },
             Self::Window { k, start, end, keep } => {
@@ -123,7 +159,7 @@ impl PageMessage {
                 let result = (missing != Some(true)).then(|| error.map_or(Ok(value), Err));
                 Input::Return { call: id, result }
             }
-            Self::Applied { .. } | Self::Painted { .. } => return None,
+            Self::Applied { .. } | Self::Painted { .. } | Self::Recover { .. } => return None,
             Self::Surfaces { seq } => return reply(seq, Ok(surface_list(engine, selection))),
             Self::Apply { seq, .. } | Self::Reset { seq } if *selection != Selection::All => {
                 return reply(
@@ -137,7 +173,7 @@ impl PageMessage {
                 return reply(seq, Ok(Value::map([("ok", true.into())])));
             }
         };
-        engine.view(view)?.handle(input, now);
+        engine.view(view)?.handle_on(seen, input, now);
         None
     }
 }

@@ -20,7 +20,7 @@ use self::message::PageMessage;
 use crate::engine::Engine;
 use crate::limits;
 use crate::report::Error;
-use crate::view::{Selection, ViewId};
+use crate::view::{PatchId, Selection, ViewId};
 
 /// How many pages without a socket keep their view. An older one starts afresh if it comes back.
 const RESUMABLE_PAGES: usize = 8;
@@ -64,6 +64,8 @@ struct Page {
     applied_frame: u64,
     /// Until the page has applied this frame, its messages name the nodes of a closed view.
     first_frame_of_view: u64,
+    /// How far the numbers of frames are ahead of those of the view's patches.
+    frame_offset: u64,
     /// Each frame that is not painted yet, with the engine's revision that it shows.
     unpainted: VecDeque<(u64, u64)>,
     painted_revision: Option<u64>,
@@ -82,7 +84,7 @@ impl Pages {
     /// Opens a view for a page that is about to load, and returns the frame to put into its HTML.
     pub fn open(&mut self, engine: &mut Engine, id: PageId) -> String {
         let frame = self.add(engine, id).take_frame(engine);
-        self.forget_old_pages(engine);
+        self.disconnect(engine, id);
         frame.unwrap_or_default()
     }
 
@@ -93,9 +95,11 @@ impl Pages {
         if !self.pages.contains_key(&id) {
             let page = self.add(engine, id);
             (page.sent_frame, page.first_frame_of_view) = (applied_frame, applied_frame + 1);
+            page.frame_offset = applied_frame;
         }
         let page = &mut self.pages[&id];
         page.is_connected = true;
+        engine.view(page.view).into_iter().for_each(|mut view| view.connect());
         page.note_applied(applied_frame);
         page.outbox.resend_all();
         page.due = match page.applied_frame {
@@ -110,7 +114,7 @@ impl Pages {
     pub fn disconnect(&mut self, engine: &mut Engine, id: PageId) {
         let Some(page) = self.pages.get_mut(&id) else { return };
         page.is_connected = false;
-        engine.view(page.view).into_iter().for_each(|mut view| view.release_calls());
+        engine.view(page.view).into_iter().for_each(|mut view| view.disconnect());
         self.forget_old_pages(engine);
     }
 
@@ -140,27 +144,37 @@ impl Pages {
         text: &str,
         now: SystemTime,
     ) -> Result<(), Error> {
-        let message = PageMessage::parse(text)?;
+        let (message, on_frame) = PageMessage::parse(text)?;
         let page = self.pages.get_mut(&id).ok_or_else(|| Error::invalid("the page is not open"))?;
         let Some(mut view) = engine.view(page.view) else { return Ok(()) };
         page.outbox.statuses.extend(view.take_statuses());
         match (&message, message.seq()) {
-            (PageMessage::Applied { frame }, _) => page.note_applied(*frame),
-            (PageMessage::Painted { frame }, _) => page.note_painted(*frame),
+            (PageMessage::Applied { frame } | PageMessage::Painted { frame }, _) => {
+                page.note_applied(*frame);
+                view.acknowledge(page.patch((*frame).min(page.applied_frame)));
+                if matches!(message, PageMessage::Painted { .. }) {
+                    page.note_painted(*frame);
+                }
+            }
             _ if page.applied_frame < page.first_frame_of_view => {}
             // After a reconnect the page sends again all that was not acknowledged.
             (_, Some(seq)) if seq <= page.handled_seq => {}
             (_, Some(_)) if page.outbox.len() > UNACKNOWLEDGED => {
                 return Err(Error::invalid("the page does not take its frames"));
             }
+            (PageMessage::Recover { seq, page: earlier, message }, _) => {
+                page.handled_seq = *seq;
+                let is_edit = PageMessage::parse(message)?.0.is_edit();
+                if let Some(earlier) = earlier.parse().ok().map(PageId).filter(|_| is_edit) {
+                    // The earlier page may have been forgotten, and its edit is then lost.
+                    _ = self.receive(engine, earlier, message, now);
+                }
+            }
             (_, seq) => {
                 page.handled_seq = seq.unwrap_or(page.handled_seq);
-                page.outbox.replies.extend(message.carry_out(
-                    engine,
-                    page.view,
-                    &self.selection,
-                    now,
-                ));
+                let seen = page.patch(on_frame.unwrap_or(page.applied_frame));
+                let reply = message.carry_out(engine, (page.view, seen), &self.selection, now);
+                page.outbox.replies.extend(reply);
             }
         }
         Ok(())
@@ -185,6 +199,7 @@ impl Pages {
             sent_frame: 0,
             applied_frame: 0,
             first_frame_of_view: 0,
+            frame_offset: 0,
             unpainted: VecDeque::new(),
             painted_revision: None,
             handled_seq: 0,
@@ -207,13 +222,17 @@ impl Pages {
 }
 
 impl Page {
+    /// The patch that a frame carried.
+    fn patch(&self, frame: u64) -> PatchId {
+        PatchId(frame.saturating_sub(self.frame_offset))
+    }
+
     fn note_applied(&mut self, frame: u64) {
         self.applied_frame = self.applied_frame.max(frame.min(self.sent_frame));
         self.outbox.acknowledge(self.applied_frame);
     }
 
     fn note_painted(&mut self, frame: u64) {
-        self.note_applied(frame);
         while let Some((_, revision)) = self.unpainted.pop_front_if(|(sent, _)| *sent <= frame) {
             self.painted_revision = self.painted_revision.max(Some(revision));
         }

@@ -20,6 +20,7 @@ choices! {
 
 impl Component for Button {
     const TAKES_CHECKS: bool = true;
+    const IS_INTERACTIVE: bool = true;
 
     fn schema(_: Version) -> Vec<Field> {
         vec![

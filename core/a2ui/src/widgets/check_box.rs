@@ -2,9 +2,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{Component, Edit, Resolver};
+use super::{Component, Edit, Held, Resolver};
 use crate::catalog::{Field, Shape};
-use crate::locale::Locale;
 use crate::value::Value;
 use crate::version::Version;
 
@@ -21,6 +20,7 @@ pub struct CheckBox {
 
 impl Component for CheckBox {
     const TAKES_CHECKS: bool = true;
+    const IS_FIELD: bool = true;
 
     fn schema(_: Version) -> Vec<Field> {
         vec![
@@ -39,9 +39,13 @@ impl Component for CheckBox {
         Self { label, value: ticked.unwrap_or_default() }
     }
 
-    fn accept(&self, edit: Edit, _: &Locale) -> Option<Value> {
+    fn accept(&self, edit: Edit, _: &Held) -> Option<Value> {
         let Edit::Flag(ticked) = edit else { return None };
         Some(ticked.into())
+    }
+
+    fn shown(&self) -> Option<Edit> {
+        Some(Edit::Flag(self.value))
     }
 
     fn label(&self) -> Option<Cow<'_, str>> {

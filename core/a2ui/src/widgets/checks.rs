@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Resolver, choices, read_choice};
-use crate::eval::Stop;
+use crate::eval::{Stop, is_present};
 use crate::expr::{Builtin, Expr, Function, member};
 use crate::value::Value;
 
@@ -40,11 +40,19 @@ fn unmasked<'a, T>(component: &mut Resolver<'a>, check: impl FnOnce(&mut Resolve
 /// A check also fails if it cannot be evaluated, or still awaits a function's answer.
 fn run<'a>(component: &mut Resolver<'a>, check: &'a Expr) -> Option<FailedCheck> {
     let condition = member(check.members(), "condition")?;
+    if is_left_empty(component, condition) {
+        return None;
+    }
     let result = match unmasked(component, |component| component.eval.evaluate(condition)) {
         Ok(result) if result.to_bool() => return None,
         Ok(result) => result,
         Err(Stop::Waiting) => {
             return Some(FailedCheck { message: String::new(), severity: Severity::Error });
+        }
+        // The agent can check the password when it gets it. Until then the user must not be stuck.
+        Err(Stop::Withheld) => {
+            component.eval.note(Stop::Withheld);
+            return None;
         }
         Err(stop) => component.eval.note(stop),
     };
@@ -58,6 +66,17 @@ fn run<'a>(component: &mut Resolver<'a>, check: &'a Expr) -> Option<FailedCheck>
             .unwrap_or_default(),
         severity: result.get("severity").and_then(read_choice).unwrap_or(Severity::Error),
     })
+}
+
+/// Whether `condition` is about the form of a field that is empty. As in HTML, such a field passes
+/// unless it is also `required`.
+fn is_left_empty(component: &mut Resolver, condition: &Expr) -> bool {
+    let args =
+        [Builtin::Email, Builtin::Regex, Builtin::Numeric].map(|of| condition.arguments_of(of));
+    let tested = args.into_iter().flatten().find_map(|args| member(args, "value"));
+    component.source.is_field()
+        && tested.is_some_and(|tested| Some(tested) == component.expression("value"))
+        && !is_present(&component.entered("value"))
 }
 
 fn default_message(condition: &Expr) -> Option<String> {

@@ -2,9 +2,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{Component, Edit, Resolver, choices};
+use super::{Component, Edit, Held, Resolver, choices};
 use crate::catalog::{Field, Shape};
-use crate::locale::Locale;
 use crate::value::Value;
 use crate::version::Version::{self, V08, V09};
 
@@ -52,6 +51,7 @@ choices! {
 impl Component for ChoicePicker {
     const ALIASES: &[&str] = &["MultipleChoice"];
     const TAKES_CHECKS: bool = true;
+    const IS_FIELD: bool = true;
 
     fn schema(_: Version) -> Vec<Field> {
         let option = [
@@ -92,7 +92,7 @@ impl Component for ChoicePicker {
         }
     }
 
-    fn accept(&self, edit: Edit, _: &Locale) -> Option<Value> {
+    fn accept(&self, edit: Edit, held: &Held) -> Option<Value> {
         let Edit::Choices(mut chosen) = edit else { return None };
         let offered: foldhash::HashSet<_> =
             self.options.iter().map(|option| &option.value).collect();
@@ -100,8 +100,23 @@ impl Component for ChoicePicker {
         let max = if self.multiple { self.max } else { Some(1) };
         // The agent may have chosen more than the most, and the user must be able to untick those.
         let is_allowed =
-            chosen.len() < self.value.len() || max.is_none_or(|max| chosen.len() <= max);
-        is_allowed.then(|| chosen.into_iter().map(Value::from).collect())
+            chosen.len() <= self.value.len() || max.is_none_or(|max| chosen.len() <= max);
+        // The choices keep the types that the agent gave: one or a list, numbers or texts.
+        let sample = held.original.rows().next().unwrap_or(held.original);
+        let typed = |choice: String| match (sample, Value::exact_number(&choice)) {
+            (Value::Number(_), Some(number)) => number,
+            _ => choice.into(),
+        };
+        let mut chosen = chosen.into_iter().map(typed);
+        is_allowed.then(|| match held.original {
+            Value::Text(_) if !self.multiple => chosen.next().unwrap_or_else(|| "".into()),
+            Value::Number(_) if !self.multiple => chosen.next().unwrap_or_default(),
+            _ => chosen.collect(),
+        })
+    }
+
+    fn shown(&self) -> Option<Edit> {
+        Some(Edit::Choices(self.value.clone()))
     }
 
     fn label(&self) -> Option<Cow<'_, str>> {

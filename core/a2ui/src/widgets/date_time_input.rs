@@ -2,10 +2,10 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{Component, Edit, Resolver};
+use super::{Component, Edit, Held, Resolver};
 use crate::catalog::{Field, Format, Shape};
 pub use crate::locale::PickerMode;
-use crate::locale::{Locale, Moment};
+use crate::locale::{Halves, Moment, split_day};
 use crate::value::Value;
 use crate::version::Version::{self, V09};
 
@@ -27,10 +27,15 @@ pub struct DateTimeInput {
     pub max: Option<String>,
     /// Which parts it asks for.
     pub mode: PickerMode,
+    /// Whether it picks a day in the calendar, such as a birthday, which no time zone changes. So
+    /// does every picker of dates that does not share its path with a picker of times.
+    #[serde(skip)]
+    is_calendar_day: bool,
 }
 
 impl Component for DateTimeInput {
     const TAKES_CHECKS: bool = true;
+    const IS_FIELD: bool = true;
 
     fn schema(_: Version) -> Vec<Field> {
         let bound = Shape::formatted(Format::DateOrTime).dynamic();
@@ -51,20 +56,78 @@ impl Component for DateTimeInput {
             (false, true) => PickerMode::Time,
             _ => PickerMode::DateTime,
         };
-        let [value, min, max] = ["value", "min", "max"].map(|key| {
-            let value = component.entered(key);
-            let moment = component.eval.expect(&value, Moment::EXPECTED, Moment::of)?;
-            Some(moment.to_picker(mode, component.locale().time_zone()))
+        let is_calendar_day = mode == PickerMode::Date && !component.shares_path_with_a_time();
+        // A `max` that has no time allows the whole of its day.
+        let keys = [("value", "00:00"), ("min", "00:00"), ("max", "23:59")];
+        let [value, min, max] = keys.map(|(key, missing_time)| {
+            let (value, zone) = (component.entered(key), component.locale().time_zone());
+            let read = |value| Halves::of(value, zone);
+            let Halves { date, time } = component.eval.expect(&value, Moment::EXPECTED, read)?;
+            let shown = match (mode, split_day(&value)) {
+                (PickerMode::Date, Some((day, _))) if is_calendar_day => day.into(),
+                (PickerMode::Time, _) => time,
+                _ if mode == PickerMode::Date || date.is_empty() => date,
+                _ => format!("{date}T{}", if time.is_empty() { missing_time } else { &time }),
+            };
+            Some(shown).filter(|shown| !shown.is_empty())
         });
-        Self { label, value: value.unwrap_or_default(), min, max, mode }
+        let picker =
+            Self { label, value: value.unwrap_or_default(), min, max, mode, is_calendar_day };
+        if let Some(message) = picker.range_error(component) {
+            component.reject(message);
+        }
+        picker
     }
 
-    fn accept(&self, edit: Edit, locale: &Locale) -> Option<Value> {
+    fn accept(&self, edit: Edit, held: &Held) -> Option<Value> {
         let Edit::Text(text) = edit else { return None };
-        Some(Moment::from_picker(&text, self.mode, locale.time_zone()).into())
+        let zone = held.locale.time_zone();
+        let before = Halves::of(held.value, zone);
+        if before.is_some() && text == self.value {
+            return Some(held.value.clone());
+        }
+        // A day and a time may each have a picker of their own, which writes only its half.
+        let (before, picked) = (before.unwrap_or_default(), text.as_str().into());
+        let picked = Halves::of(&picked, zone).or_else(|| text.is_empty().then(Halves::default))?;
+        let after = match (self.mode, split_day(held.value)) {
+            (PickerMode::Date, Some((_, rest))) if self.is_calendar_day && !text.is_empty() => {
+                return Some((picked.date + rest).into());
+            }
+            (PickerMode::Date, _) if !self.is_calendar_day => {
+                Halves { date: picked.date, ..before }
+            }
+            (PickerMode::Time, _) => Halves { time: picked.time, ..before },
+            _ => picked,
+        };
+        Some(after.join(zone).into())
+    }
+
+    fn shown(&self) -> Option<Edit> {
+        Some(Edit::Text(self.value.clone()))
     }
 
     fn label(&self) -> Option<Cow<'_, str>> {
         self.label.as_deref().map(Cow::from)
+    }
+}
+
+impl DateTimeInput {
+    /// Texts in a picker's form sort as their moments do.
+    fn range_error(&self, component: &Resolver) -> Option<String> {
+        let early = self.min.as_ref().filter(|min| self.value < **min);
+        let late = self.max.as_ref().filter(|max| self.value > **max);
+        // Hours such as 22:00 to 06:00 pass midnight, so only a time outside both is wrong.
+        let wraps = self.mode == PickerMode::Time && self.max.is_some() && self.min > self.max;
+        if self.value.is_empty() || (wraps && (early.is_none() || late.is_none())) {
+            return None;
+        }
+        let (bound, side) = early.zip(Some("later")).or(late.zip(Some("earlier")))?;
+        let pattern = match self.mode {
+            PickerMode::Date => "d MMM y",
+            PickerMode::Time => "HH:mm",
+            PickerMode::DateTime => "d MMM y, HH:mm",
+        };
+        let bound = component.locale().date(Moment::parse(bound)?, pattern).ok()?;
+        Some(format!("Choose {bound} or {side}."))
     }
 }

@@ -54,12 +54,24 @@ pub enum Edit {
     Choices(Vec<String>),
 }
 
+/// What an input holds when an edit comes.
+pub(crate) struct Held<'a> {
+    pub value: &'a Value,
+    /// The agent's value, from before any edit.
+    pub original: &'a Value,
+    pub locale: &'a Locale,
+}
+
 /// What the engine needs to know of a built-in component. It is implemented by the widget.
 pub(crate) trait Component: Sized {
     /// Other names under which agents may ask for it.
     const ALIASES: &[&str] = &[];
     /// Whether agents may give it `checks`.
     const TAKES_CHECKS: bool = false;
+    /// Whether it is a field of a form. A field implements `accept` and `shown`.
+    const IS_FIELD: bool = false;
+    /// Whether the user can do something with it. Its node is then never used for another record.
+    const IS_INTERACTIVE: bool = Self::IS_FIELD;
     /// The property that the user's edits are written to.
     const EDITED: &str = "value";
 
@@ -70,7 +82,13 @@ pub(crate) trait Component: Sized {
     fn resolve(component: &mut Resolver) -> Self;
 
     /// The value to store for `edit`, or `None` if this widget could not have produced it.
-    fn accept(&self, _edit: Edit, _locale: &Locale) -> Option<Value> {
+    fn accept(&self, _edit: Edit, _held: &Held) -> Option<Value> {
+        None
+    }
+
+    /// The edit that would make a field show what it shows now. An action sends the value for it,
+    /// so that a field that the user left alone gives the same type as one that was edited.
+    fn shown(&self) -> Option<Edit> {
         None
     }
 
@@ -89,6 +107,9 @@ pub(crate) struct CatalogEntry {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub takes_checks: bool,
+    pub is_field: bool,
+    pub is_interactive: bool,
+    pub edited: &'static str,
     pub schema: fn(Version) -> Vec<Field>,
     pub resolve: fn(&mut Resolver) -> Widget,
 }
@@ -130,6 +151,9 @@ macro_rules! widgets {
             name: stringify!($built_in),
             aliases: $built_in::ALIASES,
             takes_checks: $built_in::TAKES_CHECKS,
+            is_field: $built_in::IS_FIELD,
+            is_interactive: $built_in::IS_INTERACTIVE,
+            edited: $built_in::EDITED,
             schema: $built_in::schema,
             resolve: |component| Widget::$built_in($built_in::resolve(component).into()),
         }),+];
@@ -154,10 +178,16 @@ macro_rules! widgets {
                 }
             }
 
-            /// The property that `edit` is written to, and the value to store there.
-            pub(crate) fn accept(&self, edit: Edit, locale: &Locale) -> Option<(&'static str, Value)> {
+            pub(crate) fn accept(&self, edit: Edit, held: &Held) -> Option<Value> {
                 match self {
-                    $(Self::$built_in(widget) => Some(($built_in::EDITED, widget.accept(edit, locale)?)),)+
+                    $(Self::$built_in(widget) => widget.accept(edit, held),)+
+                    _ => None,
+                }
+            }
+
+            pub(crate) fn shown(&self) -> Option<Edit> {
+                match self {
+                    $(Self::$built_in(widget) => widget.shown(),)+
                     _ => None,
                 }
             }

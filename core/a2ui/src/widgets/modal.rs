@@ -1,8 +1,7 @@
 use serde::Serialize;
 
-use super::{Component, Edit, Resolver};
-use crate::catalog::{Field, Shape};
-use crate::locale::Locale;
+use super::{Component, Edit, Held, Resolver};
+use crate::catalog::{Field, Shape, Standing};
 use crate::value::Value;
 use crate::version::Version;
 
@@ -16,22 +15,25 @@ pub struct Modal {
 }
 
 impl Component for Modal {
+    const IS_INTERACTIVE: bool = true;
     const EDITED: &str = "open";
 
     fn schema(_: Version) -> Vec<Field> {
         vec![
             Field::required("trigger", Shape::Child).in_v08("entryPointChild"),
             Field::required("content", Shape::Child).in_v08("contentChild"),
+            Field::optional("open", Shape::Bool.dynamic()).standing(Standing::Draft),
         ]
     }
 
     fn resolve(component: &mut Resolver) -> Self {
         component.show_child("trigger");
         component.show_child("content");
-        Self { open: component.entered("open").to_bool() }
+        // The pictures in a sheet load when it opens, which would tell a site what was typed.
+        Self { open: component.untyped("open").is_some() && component.entered("open").to_bool() }
     }
 
-    fn accept(&self, edit: Edit, _: &Locale) -> Option<Value> {
+    fn accept(&self, edit: Edit, _: &Held) -> Option<Value> {
         let Edit::Flag(open) = edit else { return None };
         Some(open.into())
     }

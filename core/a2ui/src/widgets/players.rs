@@ -20,6 +20,8 @@ pub struct Video {
 }
 
 impl Component for Video {
+    const IS_INTERACTIVE: bool = true;
+
     fn schema(_: Version) -> Vec<Field> {
         vec![
             Field::required("url", Shape::dynamic_text()),
@@ -45,6 +47,8 @@ pub struct AudioPlayer {
 }
 
 impl Component for AudioPlayer {
+    const IS_INTERACTIVE: bool = true;
+
     fn schema(_: Version) -> Vec<Field> {
         vec![
             Field::required("url", Shape::dynamic_text()),

@@ -24,11 +24,18 @@ pub struct Props {
     /// Its checks that fail now.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<FailedCheck>,
+    /// Whether it is time to show `problems`: the user has left this field, or submitted it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub touched: bool,
+    /// Whether its action has gone to the agent, which has not changed the surface since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sent: bool,
 }
 
 impl From<Widget> for Props {
     fn from(widget: Widget) -> Self {
-        Self { widget, weight: None, a11y: None, disabled: false, problems: Vec::new() }
+        let (weight, a11y, disabled, problems, touched, sent) = Default::default();
+        Self { widget, weight, a11y, disabled, problems, touched, sent }
     }
 }
 

@@ -8,12 +8,14 @@ use serde::de::DeserializeOwned;
 use serde::de::value::StrDeserializer;
 
 use super::checks::failed_checks;
-use super::{Accessibility, Custom, Props, Severity, Unknown, Widget, Window};
+use super::{Accessibility, Custom, FailedCheck, Props, Severity, Unknown, Widget, Window};
 use crate::catalog::Implementation;
 use crate::eval::{Evaluator, Trace};
 use crate::expr::{Expr, Template};
 use crate::locale::Locale;
-use crate::model::{Component, LocalKey, RowKey, Scope, Surface};
+use crate::model::{
+    Component, Entry, Local, LocalKey, Provenance, RowKey, Scope, Surface, TIME_PICKERS,
+};
 use crate::problem::quotable;
 use crate::value::{NULL, Str, Value};
 use crate::{limits, urls};
@@ -21,11 +23,14 @@ use crate::{limits, urls};
 pub(crate) struct Resolved {
     pub props: Props,
     pub children: Vec<Child>,
+    /// Whether a field holds what its kind cannot take, such as letters for a number.
+    pub is_malformed: bool,
     /// What the component read, so that it can be resolved again when that changes.
     pub trace: Trace,
 }
 
 /// A component to show, and the row to show it for.
+#[derive(Clone)]
 pub(crate) struct Child {
     pub component: Str,
     pub scope: Arc<Scope>,
@@ -34,7 +39,12 @@ pub(crate) struct Child {
 impl Resolved {
     /// A widget that reads no data and has no children.
     pub fn placeholder(widget: Widget) -> Self {
-        Self { props: widget.into(), children: Vec::new(), trace: Trace::default() }
+        Self {
+            props: widget.into(),
+            children: Vec::new(),
+            is_malformed: false,
+            trace: Trace::default(),
+        }
     }
 
     pub fn surface(id: &str, surface: &Surface) -> Self {
@@ -54,6 +64,7 @@ pub(crate) struct Resolver<'a> {
     /// Where a view keeps the window of a long template. Without it, every row is shown.
     window: Option<&'a mut Option<Box<Window>>>,
     pub(super) children: Vec<Child>,
+    rejection: Option<String>,
 }
 
 /// The number of rows in a windowed template, and the index of each row that is shown.
@@ -61,7 +72,7 @@ type WindowedRows = (usize, Vec<usize>);
 
 impl<'a> Resolver<'a> {
     pub fn new(eval: Evaluator<'a>, source: &'a Component, scope: &'a Arc<Scope>) -> Self {
-        Self { eval, source, scope, window: None, children: Vec::new() }
+        Self { eval, source, scope, window: None, children: Vec::new(), rejection: None }
     }
 
     pub fn windowed(self, window: &'a mut Option<Box<Window>>) -> Self {
@@ -72,11 +83,26 @@ impl<'a> Resolver<'a> {
         let widget = self.widget();
         let weight = self.number("weight").filter(|weight| *weight > 0.0);
         let a11y = Accessibility::resolve(&mut self);
-        let problems = failed_checks(&mut self);
+        let (mut problems, is_malformed) = (failed_checks(&mut self), self.rejection.is_some());
+        if let Some(message) = self.rejection.take() {
+            problems.insert(0, FailedCheck { message, severity: Severity::Error });
+        }
+        let touched = !problems.is_empty() && self.is_touched();
         let disabled = matches!(widget, Widget::Button(_) | Widget::Custom(_))
             && problems.iter().any(|problem| problem.severity == Severity::Error);
-        let props = Props { widget, weight, a11y, disabled, problems };
-        Resolved { props, children: self.children, trace: self.eval.trace }
+        let props = Props { widget, weight, a11y, disabled, problems, touched, sent: false };
+        Resolved { props, children: self.children, is_malformed, trace: self.eval.trace }
+    }
+
+    /// Whether it is time to show a field's errors.
+    pub fn is_touched(&mut self) -> bool {
+        let touched = self.eval.surface.input.touched.get(&self.local_key("value"));
+        touched.is_some_and(|touched| *touched == *self.entered("value"))
+    }
+
+    /// Marks a field's value as wrong, whatever checks the agent has given it.
+    pub fn reject(&mut self, message: String) {
+        self.rejection = Some(message);
     }
 
     /// Resolves the widget alone, without its checks.
@@ -126,11 +152,51 @@ impl<'a> Resolver<'a> {
     /// The value of a property that the user can edit. An edit that is not in the data holds until
     /// the agent sends a value other than the one that it replaced.
     pub fn entered(&mut self, key: &str) -> Cow<'a, Value> {
-        let (agents, local) = (self.value(key), &self.eval.surface.local);
-        let local = (!local.is_empty()).then(|| local.get(&self.local_key(key))).flatten();
-        let Some(local) = local.filter(|local| local.replaces == *agents) else { return agents };
+        let agents = self.value(key);
+        let Some(local) = self.local(key).filter(|local| local.replaces == *agents) else {
+            return agents;
+        };
         self.keep(local.value.bytes());
         Cow::Borrowed(&local.value)
+    }
+
+    /// The agent's value of a property that the user has since edited.
+    pub fn original(&self, key: &str) -> Option<&'a Value> {
+        let local = self.local(key).map(|local| &local.replaces);
+        local.or_else(|| Some(&self.entry(key)?.original))
+    }
+
+    /// The characters that the user typed, where the value is another form of them.
+    pub fn spelling(&mut self, key: &str) -> Option<&'a str> {
+        let spelling = match (self.local(key), self.entry(key)) {
+            (Some(local), _) if local.replaces == *self.value(key) => &local.spelling,
+            // In an outline the value may be a mask, which must not be spelled out.
+            (_, Some(entry)) if entry.value == *self.value(key) => &entry.spelling,
+            _ => &None,
+        };
+        spelling.as_deref().inspect(|spelling| self.keep(spelling.len()))
+    }
+
+    /// Where in the data the property `key` is bound to.
+    pub fn place(&self, key: &str) -> Option<Str> {
+        let Expr::Binding(path) = self.expression(key)? else { return None };
+        Some(path.resolve(&self.scope.place, self.eval.data, |_| {}).0)
+    }
+
+    /// Whether a picker of times is bound to the same path as this component's `value`.
+    pub fn shares_path_with_a_time(&mut self) -> bool {
+        self.eval.trace.reads.push(TIME_PICKERS.into());
+        matches!(self.expression("value"), Some(Expr::Binding(path)) if self.eval.surface.picks_time_at(path))
+    }
+
+    fn local(&self, key: &str) -> Option<&'a Local> {
+        let input = &self.eval.surface.input;
+        (!input.local.is_empty()).then(|| input.local(self.local_key(key)))?
+    }
+
+    fn entry(&self, key: &str) -> Option<&'a Entry> {
+        let entries = &self.eval.surface.input.entries;
+        (!entries.is_empty()).then(|| entries.at(&self.place(key)?, self.eval.data))?
     }
 
     /// Where the surface keeps an edit of `key` that is not in the data.
@@ -144,8 +210,7 @@ impl<'a> Resolver<'a> {
 
     /// Whether this is for an outline, and `key` is obscured or was when the user typed into it.
     pub fn must_mask(&self, key: &str) -> bool {
-        let was_obscured =
-            || self.eval.surface.local.get(&self.local_key(key)).is_some_and(|typed| typed.secret);
+        let was_obscured = || self.local(key).is_some_and(|typed| typed.secret);
         self.eval.secrets.is_some() && (self.source.is_obscured() || was_obscured())
     }
 
@@ -169,10 +234,26 @@ impl<'a> Resolver<'a> {
 
     /// A property that is safe to load as a picture, a film or a sound.
     pub fn media_url(&mut self, key: &str) -> Option<String> {
-        let value = self.value(key);
+        let value = self.untyped(key)?;
         self.eval.expect(&value, "an http, https or data URL", |url| {
             Some(url.as_str()?.trim()).filter(|url| urls::is_media(url)).map(String::from)
         })
+    }
+
+    /// The agent's value of a property that makes the page load something, or `None` if what the
+    /// user typed went into it. The agent is then told so.
+    pub fn untyped(&mut self, key: &str) -> Option<Cow<'a, Value>> {
+        let Some(expr) = self.expression(key) else { return Some(Cow::Borrowed(&NULL)) };
+        let (value, read) = self.eval.watching(|eval| eval.value(expr));
+        if read >= Some(Provenance::Typed) {
+            let reason = format!(
+                "`{key}` cannot depend on typed text, which could then reach another site without a tap"
+            );
+            self.eval.trace.faults.push(reason);
+            return None;
+        }
+        self.keep(value.bytes());
+        Some(value)
     }
 
     /// Charges `cost` bytes to the component's budget before some work. `None` means that the
@@ -226,7 +307,7 @@ impl<'a> Resolver<'a> {
         window: Option<&mut Window>,
     ) -> Option<WindowedRows> {
         let (place, rows) = self.eval.rows(&template.rows);
-        let total = rows.row_count();
+        let (total, list) = (rows.row_count(), self.scope.list(place, self.eval.data));
         let is_windowed = window.is_some() && total > limits::UNWINDOWED_ROWS;
         let shown: Cow<[_]> = match window {
             Some(window) => window.select(rows).into(),
@@ -240,10 +321,7 @@ impl<'a> Resolver<'a> {
             if !is_deleted || is_windowed {
                 let component =
                     if is_deleted { Str::default() } else { template.component.clone() };
-                self.children.push(Child {
-                    component,
-                    scope: Arc::new(self.scope.row(&place, key, *index)),
-                });
+                self.children.push(Child { component, scope: Arc::new(list.row(key, *index)) });
             }
         }
         is_windowed.then(|| (total, shown.iter().map(|(_, index)| *index).collect()))

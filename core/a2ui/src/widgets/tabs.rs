@@ -1,9 +1,8 @@
 use serde::Serialize;
 
-use super::{Component, Edit, Resolver};
+use super::{Component, Edit, Held, Resolver};
 use crate::catalog::{Field, Shape};
 use crate::expr::{Expr, member};
-use crate::locale::Locale;
 use crate::value::Value;
 use crate::version::Version::{self, V08};
 
@@ -18,6 +17,7 @@ pub struct Tabs {
 }
 
 impl Component for Tabs {
+    const IS_INTERACTIVE: bool = true;
     const EDITED: &str = "selected";
 
     fn schema(version: Version) -> Vec<Field> {
@@ -38,7 +38,7 @@ impl Component for Tabs {
         Self { selected: selected.min(titles.len().saturating_sub(1)), titles }
     }
 
-    fn accept(&self, edit: Edit, _: &Locale) -> Option<Value> {
+    fn accept(&self, edit: Edit, _: &Held) -> Option<Value> {
         let Edit::Number(index) = edit else { return None };
         Some(index.into())
     }

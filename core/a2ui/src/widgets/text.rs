@@ -4,8 +4,10 @@ use serde::Serialize;
 
 use super::{Component, Resolver, choices};
 use crate::catalog::{Field, Shape};
+use crate::eval::Piece;
 use crate::markdown;
 pub use crate::markdown::{Markdown, MarkdownElement};
+use crate::model::Provenance;
 use crate::version::Version::{self, V1};
 
 /// Words to read. It has either `text` or `md`.
@@ -38,16 +40,14 @@ impl Component for Text {
     }
 
     fn resolve(component: &mut Resolver) -> Self {
-        let value = component.value("text");
-        let mut md =
-            value.as_str().and_then(|text| markdown::parse(text, |cost| component.spend(cost)));
+        let (text, mut md) = words(component);
         let variant = component.choice("variant");
         // "# Title" in a heading is one heading, not two.
         if variant.is_some_and(|variant| variant != TextVariant::Caption) {
             md = md.map(|nodes| markdown::unwrap_lone(nodes, |tag| tag.starts_with('h')));
         }
         component.keep(md.as_deref().map_or(0, Markdown::count) * size_of::<MarkdownElement>());
-        Self { text: md.is_none().then(|| value.to_text().into()), md, variant }
+        Self { text: md.is_none().then_some(text), md, variant }
     }
 
     fn label(&self) -> Option<Cow<'_, str>> {
@@ -60,4 +60,25 @@ impl Component for Text {
             self.text = Some(Markdown::plain_text(&nodes));
         }
     }
+}
+
+/// The text, and its tree if the agent's part of it has markup.
+fn words(component: &mut Resolver) -> (String, Option<Vec<Markdown>>) {
+    let Some(expr) = component.expression("text") else { return Default::default() };
+    let sent_texts = &component.eval.env.sent_texts;
+    let (value, read) = component.eval.watching(|eval| eval.value(expr));
+    let text = value.to_text().into_owned();
+    component.keep(text.len());
+    if value.as_str().is_none() || !markdown::may_have_markup(&text) {
+        return (text, None);
+    }
+    if read < Some(Provenance::Typed) && sent_texts.is_empty() {
+        let md = markdown::parse(&text, &[], |cost| component.spend(cost));
+        return (text, md);
+    }
+    let mut pieces = component.eval.pieces(expr);
+    for Piece { text, is_typed } in &mut pieces {
+        *is_typed |= sent_texts.contains(text);
+    }
+    (text, markdown::parse_pieces(&pieces, |cost| component.spend(cost)))
 }

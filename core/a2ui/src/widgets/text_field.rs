@@ -2,10 +2,10 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{Component, Edit, Resolver, choices};
+use super::{Component, Edit, Held, Resolver, choices};
 use crate::catalog::{Field, Format, Shape};
 use crate::eval::MASK;
-use crate::locale::Locale;
+use crate::expr::{Builtin, Expr, member};
 use crate::model;
 use crate::value::Value;
 use crate::version::Version::{self, V1, V08, V09};
@@ -17,7 +17,7 @@ pub struct TextField {
     /// The words above it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
-    /// Its text.
+    /// Its text. A number is written as the user's locale writes it.
     pub value: String,
     /// A hint to show while it is empty.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -25,6 +25,9 @@ pub struct TextField {
     /// What it is for, if not one line of text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<TextFieldVariant>,
+    /// The keyboard to offer, if not the usual one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keyboard: Option<Keyboard>,
 }
 
 choices! {
@@ -32,8 +35,14 @@ choices! {
     TextFieldVariant: LongText, Number, Date, Obscured
 }
 
+choices! {
+    /// A keyboard for a [`TextField`], as HTML's `inputmode` names it.
+    Keyboard: Decimal, Email
+}
+
 impl Component for TextField {
     const TAKES_CHECKS: bool = true;
+    const IS_FIELD: bool = true;
 
     fn schema(version: Version) -> Vec<Field> {
         let date = if version == V08 { " date" } else { "" };
@@ -51,28 +60,86 @@ impl Component for TextField {
 
     fn resolve(component: &mut Resolver) -> Self {
         let (label, value) = (component.text("label"), component.entered("value"));
-        let text = value.to_text();
-        let is_masked = !text.is_empty() && component.must_mask("value");
         let placeholder = component.text("placeholder");
         let variant = component.choice("variant").or_else(|| {
             let obscures =
                 component.value("variant").as_str().is_some_and(model::Component::obscures);
             obscures.then_some(TextFieldVariant::Obscured)
         });
-        Self {
-            label,
-            value: if is_masked { MASK.into() } else { text.into() },
-            placeholder,
-            variant,
+        let (is_number, locale) = (variant == Some(TextFieldVariant::Number), component.locale());
+        let text = match component.spelling("value") {
+            Some(typed) => typed.into(),
+            None if is_number => locale.number_to_edit(&value.to_text()),
+            None => value.to_text().into_owned(),
+        };
+        let is_masked = !text.is_empty() && component.must_mask("value");
+        if is_number && !text.trim().is_empty() && locale.read_number(&text).is_none() {
+            component.reject("Enter a number.".into());
         }
+        let keyboard = match variant {
+            None => is_for_email(component).then_some(Keyboard::Email),
+            _ => (is_number && !may_be_negative(component, &value)).then_some(Keyboard::Decimal),
+        };
+        let value = if is_masked { MASK.into() } else { text };
+        Self { label, value, placeholder, variant, keyboard }
     }
 
-    fn accept(&self, edit: Edit, _: &Locale) -> Option<Value> {
+    /// The value keeps the type that the agent gave it. A number field with none gives a number.
+    fn accept(&self, edit: Edit, held: &Held) -> Option<Value> {
         let Edit::Text(text) = edit else { return None };
-        Some(text.into())
+        let was_number = matches!(held.original, Value::Number(_));
+        if self.variant != Some(TextFieldVariant::Number) {
+            // A phone's keyboard adds a space after an address that it has completed.
+            let text = if self.keyboard == Some(Keyboard::Email) { text.trim() } else { &text };
+            let number = Value::exact_number(text).filter(|number| number.to_text() == text);
+            return Some(number.filter(|_| was_number).unwrap_or_else(|| text.into()));
+        }
+        let wants_text = held.original.as_str().is_some();
+        Some(match held.locale.read_number(&text) {
+            None if text.trim().is_empty() && !wants_text => Value::Null,
+            None => text.trim().into(),
+            Some(plain) => {
+                Value::exact_number(&plain).filter(|_| !wants_text).unwrap_or_else(|| plain.into())
+            }
+        })
+    }
+
+    fn shown(&self) -> Option<Edit> {
+        Some(Edit::Text(self.value.clone()))
     }
 
     fn label(&self) -> Option<Cow<'_, str>> {
         self.label.as_deref().or(self.placeholder.as_deref()).map(Cow::from)
     }
+
+    fn simplify(&mut self) {
+        self.keyboard = None;
+    }
+}
+
+/// Each call to `builtin` in the field's checks.
+fn checks_with<'a>(component: &Resolver<'a>, builtin: Builtin) -> Vec<&'a Expr> {
+    let mut calls = Vec::new();
+    if let Some(checks) = component.expression("@checks") {
+        checks.walk(&mut |expr| calls.extend(expr.arguments_of(builtin).map(|_| expr)));
+    }
+    calls
+}
+
+fn is_for_email(component: &Resolver) -> bool {
+    let is_named_so = |name: &str| {
+        name.get(name.len().saturating_sub(5)..)
+            .is_some_and(|end| end.eq_ignore_ascii_case("email"))
+    };
+    matches!(component.expression("value"), Some(Expr::Binding(path)) if is_named_so(path.as_str()))
+        || !checks_with(component, Builtin::Email).is_empty()
+}
+
+/// An iPhone's decimal keyboard has no minus, so a field that may need one gets the usual keyboard.
+fn may_be_negative(component: &Resolver, value: &Value) -> bool {
+    let lowest =
+        |call: &Expr| member(call.arguments_of(Builtin::Numeric)?, "min")?.literal()?.to_number();
+    let original = component.original("value").unwrap_or(value);
+    let lowest = checks_with(component, Builtin::Numeric).into_iter().filter_map(lowest);
+    lowest.chain(original.to_number()).any(|number| number < 0.0)
 }

@@ -142,10 +142,16 @@ fn an_action_goes_to_the_showing_whose_page_made_it_and_its_status_comes_back() 
 
 #[test]
 fn taps_beyond_the_rate_limit_fail() {
-    let fixture = showing(&button(json!({ "event": { "name": "go" } })));
+    let action = json!({ "event": { "name": "go", "context": { "n": { "path": "/n" } } } });
+    let field = json!([{ "id": "label", "component": "TextField", "label": "", "value": { "path": "/n" } }]);
+    let fixture = showing(&(button(action) + &components(field)));
     let (showing, _actions) = fixture.show_with_actions(Scope::A2ui);
     let mut page = Page::open(&showing);
-    (0..=200).for_each(|n| page.tap(&n.to_string()));
+    for n in 0..=200 {
+        // Without a new value, each tap would be a repeat of the first.
+        page.send(json!({ "t": "input", "k": page.key_of("TextField"), "value": n.to_string() }));
+        page.tap(&n.to_string());
+    }
     let statuses = &page.frame_with("statuses")["statuses"];
     assert_eq!((&statuses[0]["id"], &statuses[0]["ok"]), (&json!("200"), &json!(false)));
 }
@@ -307,6 +313,7 @@ fn a_showing_can_have_surfaces_of_its_own_and_its_events_are_pulled() {
     assert_eq!(frame["statuses"], json!([{ "id": "read", "ok": true, "error": "" }]));
     page.paint(&frame);
 
+    fixture.clock.advance(Duration::from_secs(1));
     page.send(json!({ "t": "tap", "k": page.key_of("Button"), "prop": "action", "id": "unread" }));
     assert!(fixture.wait(reader.ready()));
     drop(reader);

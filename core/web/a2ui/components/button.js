@@ -1,34 +1,46 @@
 import { element, elementsOf, setAttribute, setChildren } from "../dom.js";
-import { toast } from "../status.js";
 import { defineWidget } from "../widgets.js";
-import { revealProblems } from "./problems.js";
+
+/** How long a button shows as sent if the agent does not answer. */
+const SENT_MS = 10_000;
 
 defineWidget("Button", (node) => {
   const el = element("button");
-  let waiting = 0;
+  let undelivered = 0;
+  let wasSent = false;
+  let sentTimer = 0;
+
+  const showBusy = () => setAttribute(el, "aria-busy", undelivered > 0 || (wasSent && sentTimer > 0));
+
+  function startSentTimer() {
+    clearTimeout(sentTimer);
+    sentTimer = setTimeout(() => {
+      sentTimer = 0;
+      showBusy();
+    }, SENT_MS);
+  }
 
   // Even a button that looks disabled sends its tap: the edit that enables it may still be on its way to the core.
   el.onclick = async (event) => {
     if (event.target instanceof Element && event.target.closest("button") !== el) return;
-    setAttribute(el, "aria-busy", ++waiting > 0);
-    const { ok, error } = await node.connection.tap(node.key, "action");
-    setAttribute(el, "aria-busy", --waiting > 0);
-    if (ok) return;
-    if (node.props.disabled) {
-      revealProblems(el.closest("dialog, .Surface"));
-      toast(node.props.problems?.find(({ message }) => message)?.message ?? "");
-    } else if (!el.closest(".trigger")) {
-      // A modal's trigger has done its job, whatever became of its action.
-      toast(error ?? "");
-    }
+    undelivered++;
+    showBusy();
+    // A modal's trigger has done its job, whatever becomes of its action.
+    await node.act({ t: "tap", k: node.key, prop: "action" }, Boolean(el.closest(".trigger")) && !node.props.disabled);
+    undelivered--;
+    if (wasSent) startSentTimer();
+    showBusy();
   };
 
   return {
     el,
-    update({ variant = "default", disabled }, children) {
+    update({ variant = "default", disabled, sent = false }, children) {
       el.className = `Button ${variant}`;
       // Unlike `disabled`, this keeps focus, and lets a tap explain what is missing.
       setAttribute(el, "aria-disabled", disabled);
+      if (sent && !wasSent) startSentTimer();
+      wasSent = sent;
+      showBusy();
       setChildren(el, elementsOf(children));
     },
   };

@@ -33,7 +33,8 @@ defineWidget("ChoicePicker", (node) => {
 
   return {
     el,
-    update({ label, options, value, multiple, max, displayStyle, filterable, problems }) {
+    update(props) {
+      const { label, options, value, multiple, max, displayStyle, filterable } = props;
       chosen = value;
       const full = Boolean(multiple && max && chosen.length >= max);
       const query = filterable ? filter.value.trim().toLowerCase() : "";
@@ -54,7 +55,7 @@ defineWidget("ChoicePicker", (node) => {
       filter.hidden = !filterable;
       list.className = displayStyle === "chips" ? "chips" : "options";
       setChildren(list, elementsOf([...shown.values()]));
-      showProblems(problems);
+      showProblems(props);
     },
   };
 });

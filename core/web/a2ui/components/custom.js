@@ -40,7 +40,7 @@ defineWidget("Custom", (node) => {
       if (!Object.hasOwn(components, name)) throw new Error("the catalog's module exports no such component");
       instance = components[name](el, {
         input: (prop, value) => node.edit(prop, value),
-        action: (prop) => node.connection.tap(node.key, prop),
+        action: (prop) => node.act({ t: "tap", k: node.key, prop }),
       });
       node.refresh();
     })

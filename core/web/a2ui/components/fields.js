@@ -7,7 +7,7 @@ import { defineWidget } from "../widgets.js";
 import { problemsOf } from "./problems.js";
 
 /** @type {Record<string, string>} */
-const INPUT_TYPES = { number: "number", obscured: "password", date: "date" };
+const INPUT_TYPES = { obscured: "password", date: "date" };
 
 /**
  * An input with its label and its problems.
@@ -29,10 +29,10 @@ export function field(node, control, read, ...extras) {
      * @param {Props & { label?: string }} props
      * @param {string} name What a screen reader calls the input if the agent gave no label.
      */
-    describe({ label, problems }, name) {
-      caption.className = label ? "label" : "unseen";
-      setText(caption, label || name);
-      showProblems(problems);
+    describe(props, name) {
+      caption.className = props.label ? "label" : "unseen";
+      setText(caption, props.label || name);
+      showProblems(props);
     },
   };
 }
@@ -54,19 +54,41 @@ function textField(node, tag) {
   }
   // WebKit reports the composed text only after this event.
   control.addEventListener("compositionend", () => setTimeout(() => node.refresh()));
+  if (control instanceof HTMLInputElement) handleEnter(node, control);
   return {
     ...field(node, control, () => control.value),
     /** @param {string} text */
     write(text) {
       if (composing || control.value === text) return;
       const focused = document.activeElement === control;
-      // "1.0" comes back as 1, on the user's way to 1.05.
-      if (focused && control.type === "number" && text && control.value && Number(text) === Number(control.value))
-        return;
       const { selectionStart: start, selectionEnd: end, value: old } = control;
       control.value = text;
       if (focused && start !== null && start < old.length) control.setSelectionRange(start, end);
     },
+  };
+}
+
+/**
+ * Enter goes on to the next field. In the last one before a button, it submits the form.
+ * @param {ViewNode} node
+ * @param {HTMLInputElement} control
+ */
+function handleEnter(node, control) {
+  function nextField() {
+    const all = [...(control.closest("dialog, .Surface")?.querySelectorAll(".field > label > .box, .Button") ?? [])];
+    const next = all.slice(all.indexOf(control) + 1).find((el) => el.getClientRects().length);
+    return next instanceof HTMLElement && next.matches(".box") ? next : undefined;
+  }
+  control.onfocus = () => setAttribute(control, "enterkeyhint", nextField() ? "next" : "go");
+  control.onkeydown = async (event) => {
+    // While text is being composed, Enter only confirms it. Safari marks that by the key code alone.
+    if (event.key !== "Enter" || event.isComposing || event.keyCode === 229 || event.repeat) return;
+    event.preventDefault();
+    const next = nextField();
+    if (next) return next.focus();
+    const { ok, error } = await node.act({ t: "submit", k: node.key });
+    // No button was certain, so the keyboard makes room for the user to choose one.
+    if (!ok && !error) control.blur();
   };
 }
 
@@ -78,10 +100,13 @@ defineWidget("TextField", (node) => {
     control,
     fits: ({ variant }) => (variant === "longText") === long,
     update(props) {
-      const { variant = "", placeholder, value } = props;
+      const { variant = "", keyboard, placeholder, value } = props;
       describe(props, placeholder || "Text");
       setAttribute(control, "type", !long && (INPUT_TYPES[variant] ?? "text"));
-      setAttribute(control, "step", variant === "number" && "any");
+      // HTML's own types for numbers and addresses would hide or alter what the user typed.
+      setAttribute(control, "inputmode", keyboard);
+      setAttribute(control, "autocapitalize", keyboard && "none");
+      setAttribute(control, "autocorrect", keyboard && "off");
       setAttribute(control, "placeholder", placeholder);
       write(value);
     },

@@ -16,6 +16,8 @@ defineWidget("Tabs", (node) => {
   const el = element("div", "Tabs", bar);
   /** @type {{ tab: HTMLElement, panel: HTMLElement }[]} */
   const pages = [];
+  /** @type {Element | null} */
+  let revealed = null;
 
   /** @param {number} index */
   function select(index) {
@@ -64,9 +66,25 @@ defineWidget("Tabs", (node) => {
         if (!shown) pauseMedia(panel);
       }
     },
-    afterUpdate: arrangeDialogsSoon,
+    afterUpdate() {
+      const tab = bar.querySelector("[aria-selected=true]");
+      // The first tab is in view from the start, and measuring would force a layout.
+      if (tab && tab !== (revealed ?? bar.firstChild)) revealTab(bar, tab);
+      revealed = tab;
+      arrangeDialogsSoon();
+    },
   };
 });
+
+/**
+ * Scrolls only the bar. `scrollIntoView` would also move the page.
+ * @param {Element} bar
+ * @param {Element} tab
+ */
+function revealTab(bar, tab) {
+  const [outer, inner] = [bar, tab].map((el) => el.getBoundingClientRect());
+  bar.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
+}
 
 defineWidget("Modal", (node) => {
   const trigger = element("div", "trigger");

@@ -1,14 +1,12 @@
 // The messages of an input's failing checks.
 
 /** @import { ViewNode } from "../node.js" */
-/** @import { FailedCheck } from "../protocol.js" */
+/** @import { Props } from "../protocol.js" */
 import { element, setAttribute, setText } from "../dom.js";
 
-const REVEAL = "easel:reveal";
-
 /**
- * Adds a place for the messages to `el`, and returns the function that shows them. They stay hidden until the user
- * has changed the input, so that an empty form does not open with complaints.
+ * Adds a place for the messages to `el`, and returns the function that shows them. The core says when it is time to,
+ * and for that it hears when the user leaves the input.
  * @param {ViewNode} node
  * @param {HTMLElement} el
  * @param {HTMLElement} control
@@ -20,18 +18,16 @@ export function problemsOf(node, el, control) {
   list.setAttribute("aria-live", "polite");
   el.append(list);
 
-  let touched = false;
-  const touch = () => {
-    touched = true;
-  };
-  control.addEventListener("input", touch, true);
-  list.addEventListener(REVEAL, () => {
-    touch();
-    node.refresh();
-  });
+  // Focus also goes when a frame moves the input, or the user looks at another app, and then it comes back.
+  el.addEventListener("focusout", ({ relatedTarget }) =>
+    queueMicrotask(() => {
+      const stays = [relatedTarget, document.activeElement].some((to) => el.contains(/** @type {Node | null} */ (to)));
+      if (el.isConnected && !stays) node.connection.send({ t: "leave", k: node.key });
+    }),
+  );
 
-  /** @param {FailedCheck[]} [problems] */
-  return (problems = []) => {
+  /** @param {Props} props */
+  return ({ problems = [], touched }) => {
     const shown = touched ? problems : [];
     const first = shown.find(({ severity }) => severity === "error") ?? shown[0];
     setText(list, first?.message);
@@ -39,12 +35,4 @@ export function problemsOf(node, el, control) {
     setAttribute(control, "aria-invalid", first?.severity === "error");
     setAttribute(control, "aria-describedby", first && list.id);
   };
-}
-
-/**
- * Shows the messages of all inputs in `scope`, touched or not.
- * @param {Element | null} scope
- */
-export function revealProblems(scope) {
-  for (const list of scope?.querySelectorAll(".problems") ?? []) list.dispatchEvent(new Event(REVEAL));
 }

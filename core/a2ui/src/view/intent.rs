@@ -1,0 +1,333 @@
+//! Carries out what a tap means, once: an action for the agent, a link for the app, or a call.
+
+use std::time::{Duration, SystemTime};
+
+use super::seen::Target;
+use super::sheet::Sheet;
+use super::tap::{CHANGED, Tap};
+use super::{Status, View};
+use crate::engine::Event;
+use crate::eval::{Evaluator, Purpose, Request, Stop, Trace};
+use crate::expr::{self, Builtin, Expr, Function, Members, member};
+use crate::problem::{fault_in, quotable};
+use crate::value::{Map, Value};
+use crate::version::Version;
+use crate::{Action, limits, urls};
+
+/// A second tap within this time is taken for a slip of the finger.
+const DOUBLE_TAP: Duration = Duration::from_millis(500);
+/// How long a tap waits for the functions in its context. Later, the user no longer expects it.
+const FUNCTION_TIMEOUT: Duration = Duration::from_secs(30);
+const WAITING_TAPS: usize = 64;
+/// Beyond this many undelivered taps, the oldest no longer holds back its repeats.
+const REMEMBERED_TAPS: usize = 256;
+const TOO_MANY: &str = "Too many taps are waiting. Try again later.";
+
+/// What a tap asked for. It is kept for as long as another tap could be a repeat of it.
+pub(super) struct Intent {
+    tap: Tap,
+    target: Target,
+    /// With the values that the user saw.
+    action: expr::Action,
+    metadata_json: Option<String>,
+    bytes: usize,
+    /// The ids of the taps that repeated it, which share its outcome.
+    repeats: Vec<String>,
+    stage: Stage,
+    /// Whether it submitted a form that the user has not edited since.
+    pub is_latest_submit: bool,
+    /// The modal to close once it is delivered.
+    sheet: Option<Sheet>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    AwaitsFunction,
+    AwaitsDelivery,
+    Delivered,
+}
+
+enum Outcome {
+    Send(Action),
+    Open(String),
+    Call(Request),
+    Nothing,
+}
+
+impl Intent {
+    pub fn new(
+        tap: Tap,
+        target: Target,
+        action: expr::Action,
+        metadata_json: Option<String>,
+        bytes: usize,
+    ) -> Self {
+        let bytes = bytes + metadata_json.as_ref().map_or(0, String::len);
+        let (repeats, stage, sheet) = (Vec::new(), Stage::AwaitsFunction, None);
+        Self {
+            tap,
+            target,
+            action,
+            metadata_json,
+            bytes,
+            repeats,
+            stage,
+            is_latest_submit: false,
+            sheet,
+        }
+    }
+
+    fn is_younger_than(&self, age: Duration, now: SystemTime) -> bool {
+        // The clock may have been set back, which must not make a tap young for ever.
+        now.duration_since(self.tap.at).unwrap_or_else(|back| back.duration()) <= age
+    }
+
+    fn is_repeated_by(&self, next: &Self) -> bool {
+        let ((own, other), is_for_agent) =
+            ((&self.target, &next.target), next.action.is_for_agent());
+        (&own.surface, &own.component.id) == (&other.surface, &other.component.id)
+            && (&self.action, &self.metadata_json) == (&next.action, &next.metadata_json)
+            && is_for_agent
+    }
+
+    /// Whether the button got another event between the two halves of a double tap, as when Next
+    /// becomes Pay.
+    fn is_replaced_by(&self, next: &Self) -> bool {
+        let names = self.action.event_name().zip(next.action.event_name());
+        (self.tap.node, &self.tap.property) == (next.tap.node, &next.tap.property)
+            && names.is_some_and(|(before, after)| before != after)
+            && self.is_younger_than(DOUBLE_TAP, next.tap.at)
+    }
+}
+
+impl View<'_> {
+    /// Records whether the action with this id reached the agent. Until then, further taps that
+    /// would send the same action are taken for repeats of it.
+    pub fn report(&mut self, action_id: &str, outcome: Result<(), String>) {
+        let (state, mut ids) = (self.state_mut(), vec![action_id.to_owned()]);
+        let is_open =
+            |intent: &Intent| intent.tap.id == action_id && intent.stage != Stage::Delivered;
+        if let Some(position) = state.intents.iter().position(is_open) {
+            let intent = &mut state.intents[position];
+            ids.append(&mut intent.repeats);
+            intent.stage = Stage::Delivered;
+            let (node, sheet) = (intent.tap.node, intent.sheet.take());
+            if outcome.is_err() {
+                state.intents.remove(position);
+                state.forest.set_sent(node, false);
+            } else if let Some(sheet) = sheet {
+                self.close_sheet(sheet);
+            }
+        }
+        let (ok, error) = (outcome.is_ok(), outcome.err().unwrap_or_default());
+        let statuses =
+            ids.into_iter().map(|id| Status { id, ok, error: error.clone(), field: None });
+        self.state_mut().statuses.extend(statuses);
+    }
+
+    /// Makes the next tap count even if it follows a delivered one at once. It is for tests, whose
+    /// taps are deliberate and take no time.
+    pub fn forget_delivered_taps(&mut self) {
+        self.state_mut().intents.retain(|intent| intent.stage != Stage::Delivered);
+    }
+
+    /// Takes `tap` for a repeat if it follows a submit of the same form at once. Its values may
+    /// differ, because an agent can clear a form between the halves of a double tap.
+    pub(super) fn joins_submit(&mut self, tap: &Tap) -> bool {
+        let first = self.state().intents.iter().position(|first| {
+            first.is_latest_submit
+                && first.tap.node == tap.node
+                && first.is_younger_than(DOUBLE_TAP, tap.at)
+        });
+        first.map(|first| self.join(first, &tap.id)).is_some()
+    }
+
+    /// Gives the tap `id` the outcome of the intent at this position.
+    fn join(&mut self, position: usize, id: &str) {
+        match &mut self.state_mut().intents[position] {
+            first if first.stage == Stage::Delivered => self.report(id, Ok(())),
+            first if first.repeats.len() < limits::CALLS => first.repeats.push(id.into()),
+            _ => self.report(id, Err(TOO_MANY.into())),
+        }
+    }
+
+    pub(super) fn begin(&mut self, mut intent: Intent) {
+        let (intents, id) = (&self.state().intents, intent.tap.id.clone());
+        if let Some(first) = intents.iter().position(|before| before.is_repeated_by(&intent)) {
+            return self.join(first, &id);
+        }
+        if intents.iter().any(|before| before.is_replaced_by(&intent)) {
+            return self.report(&id, Err(CHANGED.into()));
+        }
+        if intent.action.is_for_agent() {
+            self.state_mut().forest.set_sent(intent.tap.node, true);
+        }
+        intent.sheet = intent.action.event_name().and_then(|_| self.sheet_around(&intent.tap));
+        let state = self.state_mut();
+        state.closed_sheet = None;
+        state.intents.push(intent);
+        self.attempt(&id, true);
+        self.forget_oldest_intents();
+    }
+
+    /// Tries the waiting taps again, because a function has answered.
+    pub(crate) fn retry_taps(&mut self) {
+        self.waiting_taps(|_| true).iter().for_each(|id| self.attempt(id, false));
+    }
+
+    /// Fails the taps that have waited too long for a function's answer. Call it before an answer
+    /// is applied, or it would complete a tap that the user has given up on.
+    pub(crate) fn expire_taps(&mut self, now: SystemTime) {
+        for id in self.waiting_taps(|intent| !intent.is_younger_than(FUNCTION_TIMEOUT, now)) {
+            self.report(&id, Err("There was no answer in time. Try again.".into()));
+        }
+        let state = self.state_mut();
+        let is_over = |intent: &Intent| {
+            intent.stage == Stage::Delivered && !intent.is_younger_than(DOUBLE_TAP, now)
+        };
+        state.intents.retain(|intent| !is_over(intent));
+        state.closed_sheet.take_if(|sheet| sheet.is_over(now));
+    }
+
+    pub(super) fn report_faults(&mut self, target: &Target, reasons: Vec<String>) {
+        for reason in reasons {
+            self.engine.report_fault(&target.surface, fault_in(&target.component.id, &reason));
+        }
+    }
+
+    fn waiting_taps(&self, wanted: impl Fn(&Intent) -> bool) -> Vec<String> {
+        let intents = self.state().intents.iter();
+        let waiting =
+            intents.filter(|intent| intent.stage == Stage::AwaitsFunction && wanted(intent));
+        waiting.map(|intent| intent.tap.id.clone()).collect()
+    }
+
+    fn forget_oldest_intents(&mut self) {
+        loop {
+            let intents = &self.state().intents;
+            let bytes: usize = intents.iter().skip(1).map(|intent| intent.bytes).sum();
+            if intents.len() <= REMEMBERED_TAPS && bytes <= limits::EVALUATION_BYTES {
+                return;
+            }
+            let Intent { tap, mut repeats, stage, .. } = self.state_mut().intents.remove(0);
+            repeats.extend((stage == Stage::AwaitsFunction).then_some(tap.id));
+            repeats.iter().for_each(|id| self.report(id, Err(TOO_MANY.into())));
+        }
+    }
+
+    fn attempt(&mut self, id: &str, is_first: bool) {
+        let is_it = |intent: &Intent| intent.tap.id == id && intent.stage == Stage::AwaitsFunction;
+        let Some(position) = self.state().intents.iter().position(is_it) else { return };
+        let intent = &self.state().intents[position];
+        let target = intent.target.clone();
+        let Some((outcome, mut trace)) = self.outcome(intent) else {
+            return self.report(id, Err(CHANGED.into()));
+        };
+        // A tap asks each function in its context anew, and never uses an answer that a binding got.
+        let asks_anew = is_first && !trace.requests.is_empty();
+        if asks_anew {
+            trace.requests.iter().for_each(|request| self.engine.env.calls.forget(request));
+        }
+        if asks_anew || trace.waiting || matches!(outcome, Err(Stop::Waiting)) {
+            if self.waiting_taps(|_| true).len() > WAITING_TAPS {
+                return self.report(id, Err(TOO_MANY.into()));
+            }
+            return self.engine.request_values(trace.requests);
+        }
+        self.state_mut().intents[position].stage = Stage::AwaitsDelivery;
+        if let Err(Stop::Failed(reason)) = &outcome {
+            trace.faults.push(reason.clone());
+        }
+        self.report_faults(&target, trace.faults);
+        let view = self.id;
+        match outcome {
+            Ok(Outcome::Send(action)) => self.engine.events.push(Event::Action { view, action }),
+            Ok(Outcome::Call(request)) => {
+                self.engine.start_call(request, Purpose::Tap { view, id: id.into() })
+            }
+            Ok(Outcome::Open(url)) => {
+                self.engine.events.push(Event::OpenUrl { view, url });
+                self.report(id, Ok(()));
+            }
+            Ok(Outcome::Nothing) | Err(Stop::Waiting | Stop::Withheld) => self.report(id, Ok(())),
+            Err(Stop::Failed(reason)) => self.report(id, Err(reason)),
+        }
+    }
+
+    /// `None` if the surface has gone.
+    fn outcome(&self, intent: &Intent) -> Option<(Result<Outcome, Stop>, Trace)> {
+        let mut eval = self.resolver(&intent.target)?.eval;
+        let outcome = match &intent.action {
+            expr::Action::Event { name, context, user_message } => {
+                event(intent, name, context, user_message.as_ref(), &mut eval).map(Outcome::Send)
+            }
+            expr::Action::Call(expr) => call(expr, &mut eval),
+        };
+        Some((outcome, eval.trace))
+    }
+}
+
+fn call(expr: &Expr, eval: &mut Evaluator) -> Result<Outcome, Stop> {
+    let Expr::Call(call) = expr else { return eval.evaluate(expr).map(|_| Outcome::Nothing) };
+    match &call.function {
+        Function::Remote(remote) => eval.request(remote, &call.args).map(Outcome::Call),
+        Function::Builtin(Builtin::OpenUrl) => {
+            let url = member(&call.args, "url").map(|url| eval.evaluate(url)).transpose()?;
+            let url = url.unwrap_or_default().to_text().into_owned();
+            let refusal =
+                || format!("`openUrl` opens only http and https, not `{}`", quotable(&url));
+            Ok(Outcome::Open(urls::to_open(&url).ok_or_else(refusal)?))
+        }
+        Function::Builtin(_) => eval.evaluate(expr).map(|_| Outcome::Nothing),
+    }
+}
+
+fn event(
+    Intent { tap, target, metadata_json, .. }: &Intent,
+    name: &str,
+    context: &Members,
+    user_message: Option<&Expr>,
+    eval: &mut Evaluator,
+) -> Result<Action, Stop> {
+    let mut bytes = 0;
+    let mut entries = Map::default();
+    // A value that fails is sent as null, so that the rest still arrives.
+    for (key, expr) in context {
+        let value = eval.value(expr);
+        bytes += key.len() + value.to_text().len();
+        if bytes > limits::ACTION_BYTES {
+            return Err(format!(
+                "an action's context may have at most {} MiB",
+                limits::ACTION_BYTES >> 20
+            )
+            .into());
+        }
+        entries.insert(key.clone(), value.into_owned());
+    }
+    let context = Value::Map(entries);
+    let timestamp = format!("{:.3}", jiff::Timestamp::try_from(tap.at).unwrap_or_default());
+    let (surface_id, source) = (target.surface.as_str(), target.component.id.as_str());
+    let context_json = context.to_json();
+    let mut body = vec![
+        ("id", tap.id.as_str().into()),
+        ("name", name.into()),
+        ("surfaceId", surface_id.into()),
+        ("sourceComponentId", source.into()),
+        ("timestamp", timestamp.as_str().into()),
+        ("context", context),
+    ];
+    body.extend(user_message.map(|text| ("userMessage", (*eval.value(text).to_text()).into())));
+    let body = Value::Map(body.into_iter().map(|(key, value)| (key.into(), value)).collect());
+    let version = eval.surface.header.version;
+    Ok(Action {
+        id: tap.id.clone(),
+        name: name.into(),
+        surface_id: surface_id.into(),
+        source_component_id: source.into(),
+        timestamp,
+        context_json,
+        message_json: version
+            .envelope(if version == Version::V08 { "userAction" } else { "action" }, body),
+        metadata_json: metadata_json.clone(),
+    })
+}
