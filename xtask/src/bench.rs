@@ -25,6 +25,14 @@ pub fn core(sh: &Shell) -> Result<()> {
     Ok(sh.cmd(release.join("easel-bench")).run()?)
 }
 
+pub fn costs(sh: &Shell) -> Result<()> {
+    require_shared(sh)?;
+    web::install_packages(sh)?;
+    let release = release_dir(sh)?;
+    sh.cmd(release.join("easel-bench")).arg("--costs").run()?;
+    Ok(cmd!(sh, "node tests/bench/page/memory.js").env("EASEL_BIN", release.join("easel")).run()?)
+}
+
 pub fn page(sh: &Shell) -> Result<()> {
     web::install_packages(sh)?;
     let easel = release_dir(sh)?.join("easel");

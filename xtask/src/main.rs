@@ -55,6 +55,11 @@ const STEPS: &[Step] = &[
     Step::new("soak", "20 minutes of pushes, taps and reconnects", rust::soak),
     Step::new("audit", "advisories (needs the internet)", dependencies::audit),
     Step::new("bench core", "the engine and the store (reads ../shared)", bench::core),
+    Step::new(
+        "bench costs",
+        "the worst inputs, in the core and the page (reads ../shared)",
+        bench::costs,
+    ),
     Step::new("bench http", "the file host, beside nginx and OpenClaw", bench::http),
     Step::new("bench page", "the page, beside the official renderers", bench::page),
     Step::new("bench kotlin", "a push from Kotlin, beside Rust", kotlin::bench),

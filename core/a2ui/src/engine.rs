@@ -11,7 +11,7 @@ use crate::eval::{Environment, Runner};
 use crate::intake::{Intake, Kind};
 use crate::locale::Locale;
 use crate::model::{Change, History, Model, Surface, Transaction};
-use crate::outline::{Outline, printable};
+use crate::outline::Outline;
 use crate::problem::quotable;
 use crate::report::{Diagnostic, Error, Mode, Report};
 use crate::value::{Str, Value};
@@ -184,24 +184,25 @@ impl Engine {
     /// One indented line for each component of one surface, or of all that are shown, with its
     /// resolved text and state. Every row of a list is there, and obscured fields are masked.
     pub fn outline(&self, surface: Option<&str>) -> Result<String, Error> {
-        let mut text = String::new();
+        let mut outline = Outline::new(self);
         let chosen = surface.map(|id| self.surface(id)).transpose()?.map(|(id, _)| id);
         for (id, surface) in
             self.model.shown().filter(|(id, _)| chosen.is_none_or(|chosen| chosen == *id))
         {
-            Outline::new(&self.env, id, surface, &mut text).write_text()?;
+            outline.write_text(id, surface)?;
         }
-        Ok(printable(text))
+        Ok(outline.finish())
     }
 
     /// The outline of all that is shown, as JSON: `{"surfaces":[…]}`.
     pub fn view_json(&self) -> Result<String, Error> {
-        let mut json = String::from(r#"{"surfaces":["#);
+        let mut outline = Outline::new(self);
+        outline.out.push_str(r#"{"surfaces":["#);
         for (position, (id, surface)) in self.model.shown().enumerate() {
-            json.push_str(if position == 0 { "" } else { "," });
-            Outline::new(&self.env, id, surface, &mut json).write_json()?;
+            outline.out.push_str(if position == 0 { "" } else { "," });
+            outline.write_json(id, surface)?;
         }
-        Ok(printable(json + "]}"))
+        Ok(outline.finish() + "]}")
     }
 
     /// Whether a screen shows a modal that [`close_modal`](Self::close_modal) would close.

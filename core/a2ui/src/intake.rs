@@ -8,7 +8,7 @@ use crate::decode::{Decoder, Message, Operation};
 use crate::engine::Engine;
 use crate::framing::{Found, Scanner};
 use crate::limits;
-use crate::model::{Finding, Header, Model, Origin, Touched, Transaction};
+use crate::model::{Finding, Header, Model, Origin, Touched, Transaction, first_steps};
 use crate::pointer::Path;
 use crate::problem::{At, Problem, Problems, Severity, code, fault_in, quotable};
 use crate::report::{Diagnostic, Error, Mode, Report};
@@ -36,7 +36,7 @@ pub(crate) struct Intake<'a> {
     rpcs: Vec<Rpc>,
     kind: Kind<'a>,
     mode: Mode,
-    input: u64,
+    pub input: u64,
     /// Whether anything so far was meant as a message.
     attempted: bool,
     /// Each kind of leniency is mentioned once.
@@ -45,6 +45,13 @@ pub(crate) struct Intake<'a> {
     spoiled: bool,
     /// The latest message for each surface.
     latest: HashMap<Str, Range<usize>>,
+    /// How many links the checks of the trees may still follow.
+    pub audit_steps: u64,
+    /// The bytes of all messages so far, and the memory that they have added.
+    received: usize,
+    added_bytes: usize,
+    /// The memory that the surfaces took when the transaction began.
+    pub held_bytes: usize,
 }
 
 impl<'a> Intake<'a> {
@@ -65,6 +72,10 @@ impl<'a> Intake<'a> {
             mentioned: Vec::new(),
             spoiled: false,
             latest: HashMap::default(),
+            audit_steps: first_steps(&engine.model),
+            received: 0,
+            added_bytes: 0,
+            held_bytes: engine.model.bytes(),
         }
     }
 
@@ -114,6 +125,10 @@ impl<'a> Intake<'a> {
             && let Some(found) = self.scanner.next()
         {
             self.take(engine, found, transaction);
+            // Looking for further errors would only take more memory.
+            if self.report.errors.last().is_some_and(|error| error.code == code::LIMIT) {
+                break;
+            }
         }
         if self.report.errors.is_empty() {
             self.conclude(&mut engine.model, transaction);
@@ -134,12 +149,19 @@ impl<'a> Intake<'a> {
         rpcs.into_iter().for_each(|rpc| engine.take_rpc(rpc));
     }
 
-    pub(crate) fn decoder<'e>(&self, engine: &'e Engine) -> Decoder<'e> {
+    /// The memory that `transaction` may still add.
+    fn room(&self, transaction: &Transaction) -> usize {
+        let room = limits::MODEL_BYTES.saturating_sub(self.held_bytes).max(limits::SPARE_BYTES);
+        room.saturating_sub(transaction.added_bytes)
+    }
+
+    pub(crate) fn decoder<'e>(&self, engine: &'e Engine, room: usize) -> Decoder<'e> {
         Decoder {
             catalogs: &engine.env.catalogs,
             model: &engine.model,
             mode: self.mode,
             schemas_only: self.schemas_only(),
+            room,
         }
     }
 
@@ -176,7 +198,9 @@ impl<'a> Intake<'a> {
         };
         let origin = Origin { input: self.input, message: span.clone(), ..Origin::default() };
         let Message { key, version, surface, operation, mut problems } =
-            self.decoder(engine).decode(message, origin);
+            self.decoder(engine, self.room(transaction)).decode(message, origin);
+        self.received += span.len();
+        self.audit_steps += span.len() as u64 * limits::AUDIT_STEPS_FOR_A_BYTE;
         if let Some(operation) = operation.filter(|_| !spoiled) {
             let applied = self.apply(
                 &mut engine.model,
@@ -186,6 +210,12 @@ impl<'a> Intake<'a> {
                 transaction,
                 &mut problems,
             );
+            engine
+                .model
+                .surfaces
+                .get_mut(&surface)
+                .into_iter()
+                .for_each(|own| own.received += span.len());
             if let Err(mut problem) = applied {
                 problem.pointer = At::Root.key(key).pointer() + &problem.pointer;
                 problems.push(problem);
@@ -233,7 +263,7 @@ impl<'a> Intake<'a> {
                 transaction.create(model, id, Header { version, root, ..Header::default() })?;
             }
         }
-        let written_before = transaction.written_bytes;
+        let added_before = transaction.added_bytes;
         match operation {
             Operation::Create { header, components, data } => {
                 transaction.create(model, id, header)?;
@@ -246,11 +276,6 @@ impl<'a> Intake<'a> {
             Operation::Components(components) => {
                 transaction.set_components(model, id, components)?
             }
-            Operation::Write { .. } if transaction.written_bytes > limits::DATA_BYTES => {
-                let most = limits::DATA_BYTES >> 20;
-                let reason = format!("the data that one push writes may take at most {most} MiB");
-                return Err(Problem::error(code::LIMIT, reason));
-            }
             Operation::Write { path, value } => transaction.write(model, id, &path, value)?,
             Operation::Delete => transaction.delete(model, id),
             Operation::Call { id: call_id, call } => {
@@ -258,12 +283,35 @@ impl<'a> Intake<'a> {
             }
             Operation::Answer { id, result } => self.rpcs.push(Rpc::Answer { call_id: id, result }),
         }
-        if transaction.written_bytes > written_before && model.data_bytes() > limits::DATA_BYTES {
-            let most = limits::DATA_BYTES >> 20;
-            let reason = format!("the data of all surfaces may take at most {most} MiB");
-            return Err(Problem::error(code::LIMIT, reason));
-        }
-        Ok(())
+        let added = transaction.added_bytes - added_before;
+        self.added_bytes += added;
+        let checked = if added > 0 { self.check_memory(model, id, transaction) } else { Ok(()) };
+        // A refused message of a stream is taken back at once, and its memory with it.
+        checked
+            .inspect_err(|_| self.added_bytes -= if self.kind == Kind::Stream { added } else { 0 })
+    }
+
+    fn check_memory(
+        &self,
+        model: &Model,
+        id: &str,
+        transaction: &Transaction,
+    ) -> Result<(), Problem> {
+        let (data, most) =
+            (model.surface(id).map_or(0, |own| own.data.bytes()), limits::DATA_BYTES);
+        let reason = if self.added_bytes > limits::growth_for_input(self.received) {
+            "this takes over 64 times its own size in memory, as skipping ahead in many lists does"
+                .into()
+        } else if data > most && model.bytes() > self.held_bytes {
+            format!("a surface's data may take at most {} MiB of memory", most >> 20)
+        } else if self.room(transaction) == 0
+            || model.bytes() > self.held_bytes.max(limits::MODEL_BYTES)
+        {
+            return Err(Problem::out_of_memory());
+        } else {
+            return Ok(());
+        };
+        Err(Problem::error(code::LIMIT, reason))
     }
 
     /// Checks the trees at the end of the input, and says what is still missing.
@@ -280,7 +328,7 @@ impl<'a> Intake<'a> {
             Some((id.clone(), Finding::new(problem, None)))
         });
         let mut findings: Vec<_> = hidden.collect();
-        findings.extend(transaction.audit(model, false, orphans_of));
+        findings.extend(transaction.audit(model, orphans_of, &mut self.audit_steps));
         // What is missing from the screen matters more than one more misspelt property.
         let room = findings.len().min(limits::DIAGNOSTICS / 2);
         self.report.warnings.truncate(limits::DIAGNOSTICS - room);

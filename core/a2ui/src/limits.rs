@@ -14,39 +14,48 @@ pub(crate) const CALL_DEPTH: usize = 16;
 pub(crate) const BOUND_TEMPLATE_DEPTH: usize = 2;
 /// Levels of Markdown blocks and spans.
 pub(crate) const MARKDOWN_DEPTH: usize = 32;
-/// Bytes of Markdown in one text, with those that the cells of its tables take.
-pub(crate) const MARKDOWN_BYTES: usize = 1 << 20;
+/// Bytes of Markdown in one text, and the blocks, spans and runs of words that it may make.
+pub(crate) const MARKDOWN_BYTES: usize = 256 << 10;
+pub(crate) const MARKDOWN_PIECES: usize = 56_000;
 /// Segments in a data path.
 pub(crate) const PATH_SEGMENTS: usize = 32;
 /// Bytes in the whole path of a template's rows, which each row holds a copy of.
 pub(crate) const ROWS_PATH_BYTES: usize = 4096;
-/// The highest list index that a write may skip ahead to. Appending has no such limit.
+/// The items that one write may skip in lists, which become null. Appending has no such limit.
 pub(crate) const LIST_INDEX: usize = 10_000;
 /// Bytes in the id of a surface or a component, which every row, call and fault holds a copy of.
 pub(crate) const ID_BYTES: usize = 1024;
 pub(crate) const SURFACES: usize = 256;
-/// Components in one surface.
-pub(crate) const COMPONENTS: usize = 200_000;
-/// Memory held by the data of all surfaces, and by all that one push writes.
-pub(crate) const DATA_BYTES: usize = 256 << 20;
-/// Nodes of one surface on a page, after shared children and templates are expanded.
-pub(crate) const VIEW_NODES: usize = 250_000;
-/// Nodes of all surfaces on a page, with the rows that scrolling has brought in.
-pub(crate) const PAGE_NODES: usize = 2 * VIEW_NODES;
-/// Resolved text, ids and paths of all surfaces on a page.
-pub(crate) const VIEW_BYTES: usize = 64 << 20;
-/// Nodes in an outline, which holds every row of every list.
-pub(crate) const OUTLINE_NODES: usize = 4_000_000;
-pub(crate) const OUTLINE_BYTES: usize = 256 << 20;
-/// Bytes that the expressions of one component may copy or build.
+/// Memory for one message while it is parsed.
+pub(crate) const MESSAGE_BYTES: usize = 64 << 20;
+/// Memory for the components and data of all surfaces, with all that a push has replaced so far.
+pub(crate) const MODEL_BYTES: usize = 112 << 20;
+/// What one push may take even where the surfaces are full, so that it can replace a part of them.
+pub(crate) const SPARE_BYTES: usize = 8 << 20;
+/// Memory for the data of one surface, which a tap and a save may have to copy.
+pub(crate) const DATA_BYTES: usize = 64 << 20;
+/// Memory for the components that are shown before their message has ended.
+pub(crate) const DRAFT_BYTES: usize = 8 << 20;
+/// Memory for the components of a surface that are no longer in use, and that are kept all the same.
+pub(crate) const UNUSED_BYTES: usize = 2 << 20;
+/// Bytes in a `formatString` template.
+pub(crate) const TEMPLATE_BYTES: usize = 256 << 10;
+/// Links between components that the checks of one input may follow, and more for each of its bytes.
+pub(crate) const AUDIT_STEPS: u64 = 500_000;
+pub(crate) const AUDIT_STEPS_FOR_A_BYTE: u64 = 8;
+/// The least that a node weighs on a page, in kilobytes.
+pub(crate) const LIGHTEST_NODE: u64 = 2;
+/// Memory for the views of pages that have no socket, apart from the latest.
+pub(crate) const IDLE_VIEW_BYTES: usize = 8 << 20;
+/// Bytes that the expressions of one component may copy or build. Other work counts towards this
+/// too, as a byte for about a nanosecond.
 pub(crate) const EVALUATION_BYTES: usize = 16 << 20;
-/// The same for all components in one frame, and for those of a surface in an outline.
-pub(crate) const FRAME_EVALUATION_BYTES: u64 = 256 << 20;
-/// What visiting one node counts towards those.
-pub(crate) const WORK_FOR_A_NODE: u64 = 256;
-pub(crate) const OUTLINE_EVALUATION_BYTES: u64 = 4 << 30;
+/// What visiting one node counts towards the work that an [`Allowance`] gives.
+pub(crate) const WORK_FOR_A_NODE: u64 = 500;
 /// Replaced records that a view tells apart between two patches. Past that, all rows start afresh.
 pub(crate) const REPLACED_RECORDS: usize = 100_000;
+/// Changes that a view tells apart between two patches. Past that, it resolves every node again.
+pub(crate) const MARKED_CHANGES: usize = 20_000;
 /// Memory for the replaced data that a screen may still show, and a tap may therefore need.
 pub(crate) const HISTORY_BYTES: usize = 16 << 20;
 /// Bytes in one action's context, and in one value that a user enters.
@@ -68,3 +77,35 @@ pub(crate) const DIAGNOSTICS: usize = 100;
 pub(crate) const UNWINDOWED_ROWS: usize = 100;
 pub(crate) const FIRST_WINDOW_ROWS: usize = 40;
 pub(crate) const WINDOW_ROWS: usize = 500;
+
+/// The costs that an agent's input may have. A small input can ask for a great deal through shared
+/// children and templates, so up to 100 KB these are fixed, and from there they grow with its size.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    /// Kilobytes of a page's memory, as the widgets estimate it.
+    pub page_weight: u64,
+    /// Resolved values, ids and paths in one view.
+    pub view_bytes: usize,
+    /// The work of one patch, or of finding a tap's fields. A unit is about a nanosecond.
+    pub patch_work: u64,
+    pub outline_work: u64,
+    pub outline_bytes: usize,
+}
+
+impl Allowance {
+    pub(crate) fn for_input(bytes: usize) -> Self {
+        let extra = bytes.saturating_sub(100_000) as u64;
+        Self {
+            page_weight: (120_000 + extra * 3 / 10).min(512_000),
+            view_bytes: ((6 << 20) + 8 * extra).min(40 << 20) as usize,
+            patch_work: (100_000_000 + 200 * extra).min(1_000_000_000),
+            outline_work: (100_000_000 + 2000 * extra).min(8_000_000_000),
+            outline_bytes: ((16 << 20) + 64 * extra).min(64 << 20) as usize,
+        }
+    }
+}
+
+/// The memory that an input of this many bytes may add, which padding and templates multiply.
+pub(crate) fn growth_for_input(bytes: usize) -> usize {
+    bytes.saturating_mul(64).saturating_add(8 << 20)
+}

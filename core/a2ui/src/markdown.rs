@@ -4,7 +4,6 @@ use pulldown_cmark::{Alignment, Event, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
 use crate::eval::Piece;
-use crate::value::Value;
 use crate::{limits, urls};
 
 /// A piece of formatted text.
@@ -45,6 +44,9 @@ impl From<MarkdownElement> for Markdown {
     }
 }
 
+const WORK_TO_START: usize = 1000;
+const WORK_FOR_A_BYTE: usize = 48;
+
 const STARTS_MARKUP: [bool; 256] = {
     let (mut table, mut marks) = ([false; 256], b"*_`[<~\\&\n".as_slice());
     while let [mark, rest @ ..] = marks {
@@ -82,8 +84,8 @@ pub(crate) fn parse(
     if text.len() > limits::MARKDOWN_BYTES || !may_have_markup(text) || is_label_with_a_sign(text) {
         return None;
     }
-    let bytes = most_cells(text).saturating_mul(size_of::<Value>()).saturating_add(text.len());
-    spend(Some(bytes).filter(|bytes| *bytes <= limits::MARKDOWN_BYTES)?)?;
+    let cells = Some(most_cells(text)).filter(|cells| *cells <= limits::MARKDOWN_PIECES)?;
+    spend(WORK_TO_START + (text.len() + cells) * WORK_FOR_A_BYTE)?;
     let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     // A line such as "[Error]: timeout" would vanish as the definition of a link.
     if parser.reference_definitions().iter().any(|(_, link)| urls::to_open(&link.dest).is_none()) {
@@ -91,7 +93,9 @@ pub(crate) fn parse(
     }
     let mut tree = Tree { pieces, ..Tree::default() };
     for (event, span) in parser.into_offset_iter() {
+        tree.count += usize::from(!matches!(event, Event::End(_)));
         match event {
+            _ if tree.count > limits::MARKDOWN_PIECES => return None,
             Event::Start(_) if tree.open.len() == limits::MARKDOWN_DEPTH => return None,
             Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
                 if is_product(text, span.start) =>
@@ -219,6 +223,8 @@ struct Tree<'a> {
     open: Vec<MarkdownElement>,
     columns: Vec<Alignment>,
     has_text: bool,
+    /// At least as many as its pieces.
+    count: usize,
 }
 
 impl Tree<'_> {

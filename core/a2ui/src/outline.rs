@@ -6,8 +6,9 @@ use std::fmt::{self, Write};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use crate::engine::Engine;
 use crate::eval::{Environment, Evaluator};
-use crate::limits;
+use crate::limits::{self, Allowance};
 use crate::model::{Secrets, Surface};
 use crate::report::Error;
 use crate::value::{Str, Value, write_json};
@@ -15,66 +16,78 @@ use crate::widgets::{Child, Pending, Props, Resolved, Resolver, Widget};
 
 pub(crate) struct Outline<'a> {
     env: &'a Environment,
+    allowance: Allowance,
+    work: u64,
+    /// The properties of the node at hand, as JSON.
+    json: Vec<u8>,
+    pub out: String,
+}
+
+/// The surface that is being written.
+struct Subject<'a> {
     id: &'a Str,
     surface: &'a Surface,
     secrets: Secrets,
-    nodes: usize,
-    /// Bytes that expressions have copied or built.
-    spent: u64,
-    /// The properties of the node at hand, as JSON.
-    json: Vec<u8>,
-    out: &'a mut String,
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(
-        env: &'a Environment,
-        id: &'a Str,
-        surface: &'a Surface,
-        out: &'a mut String,
-    ) -> Self {
-        let secrets = Secrets::of(surface);
-        Self { env, id, surface, secrets, nodes: 0, spent: 0, json: Vec::new(), out }
+    pub fn new(engine: &'a Engine) -> Self {
+        let allowance =
+            Allowance::for_input(engine.model.surfaces.values().map(Surface::input_bytes).sum());
+        Self { env: &engine.env, allowance, work: 0, json: Vec::new(), out: String::new() }
     }
 
     /// One indented line for each component.
-    pub fn write_text(mut self) -> Result<(), Error> {
-        self.text(&Resolved::surface(self.id, self.surface), "", 0)
+    pub fn write_text(&mut self, id: &Str, surface: &Surface) -> Result<(), Error> {
+        let subject = Subject { id, surface, secrets: Secrets::of(surface) };
+        self.text(&subject, &Resolved::surface(id, surface), "", 0)
     }
 
     /// One object, with its children inside it.
-    pub fn write_json(mut self) -> Result<(), Error> {
-        self.json(&Resolved::surface(self.id, self.surface), self.id, 0)
+    pub fn write_json(&mut self, id: &Str, surface: &Surface) -> Result<(), Error> {
+        let subject = Subject { id, surface, secrets: Secrets::of(surface) };
+        self.json(&subject, &Resolved::surface(id, surface), id, 0)
     }
 
-    fn resolve(&mut self, child: &Child, depth: usize) -> Result<Resolved, Error> {
-        self.nodes += 1;
-        if self.nodes > limits::OUTLINE_NODES
-            || self.out.len() > limits::OUTLINE_BYTES
-            || self.spent > limits::OUTLINE_EVALUATION_BYTES
-            || depth > limits::TREE_DEPTH
+    pub fn finish(self) -> String {
+        printable(self.out)
+    }
+
+    fn resolve(
+        &mut self,
+        subject: &Subject,
+        child: &Child,
+        depth: usize,
+    ) -> Result<Resolved, Error> {
+        self.work += limits::WORK_FOR_A_NODE;
+        let Allowance { outline_work, outline_bytes, .. } = self.allowance;
+        if self.work > outline_work || self.out.len() > outline_bytes || depth > limits::TREE_DEPTH
         {
-            let (nodes, mebibytes, depth) =
-                (limits::OUTLINE_NODES, limits::OUTLINE_BYTES >> 20, limits::TREE_DEPTH);
             return Err(Error::invalid(format!(
-                "an outline may have at most {nodes} nodes, {mebibytes} MiB and {depth} levels, \
-                 and its expressions may build at most {} GiB",
-                limits::OUTLINE_EVALUATION_BYTES >> 30
+                "the outline is too large: for these surfaces it may have {} MiB, and take the work of {} plain nodes",
+                outline_bytes >> 20,
+                outline_work / limits::WORK_FOR_A_NODE
             )));
         }
-        let Some(component) = self.surface.component(&child.component) else {
+        let Some(component) = subject.surface.component(&child.component) else {
             return Ok(Resolved::placeholder(Widget::from(Pending {})));
         };
-        let mut eval = Evaluator::new(self.env, self.id, self.surface, &child.scope);
-        eval.secrets = Some(&self.secrets);
+        let mut eval = Evaluator::new(self.env, subject.id, subject.surface, &child.scope);
+        eval.secrets = Some(&subject.secrets);
         let mut resolved = Resolver::new(eval, component, &child.scope).resolve();
-        self.spent += resolved.trace.spent as u64;
+        self.work += resolved.work();
         resolved.props.widget.simplify();
         resolved.props.touched = false;
         Ok(resolved)
     }
 
-    fn text(&mut self, node: &Resolved, id: &str, depth: usize) -> Result<(), Error> {
+    fn text(
+        &mut self,
+        subject: &Subject,
+        node: &Resolved,
+        id: &str,
+        depth: usize,
+    ) -> Result<(), Error> {
         let (name, is_custom) = match &node.props.widget {
             Widget::Custom(custom) => (custom.name.as_str(), true),
             widget => (widget.name(), false),
@@ -84,9 +97,9 @@ impl<'a> Outline<'a> {
             ("name", _) if is_custom => {}
             ("props", Widget::Custom(custom)) => {
                 let own = custom.props.0.as_map().into_iter().flat_map(|props| props.iter());
-                own.for_each(|(key, value)| write_prop(self.out, key, &value.to_json()));
+                own.for_each(|(key, value)| write_prop(&mut self.out, key, &value.to_json()));
             }
-            _ => write_prop(self.out, key, json),
+            _ => write_prop(&mut self.out, key, json),
         });
         match id {
             "" => {}
@@ -95,12 +108,18 @@ impl<'a> Outline<'a> {
         }
         self.out.push('\n');
         node.children.iter().try_for_each(|child| {
-            let resolved = self.resolve(child, depth + 1)?;
-            self.text(&resolved, &child.component, depth + 1)
+            let resolved = self.resolve(subject, child, depth + 1)?;
+            self.text(subject, &resolved, &child.component, depth + 1)
         })
     }
 
-    fn json(&mut self, node: &Resolved, id: &str, depth: usize) -> Result<(), Error> {
+    fn json(
+        &mut self,
+        subject: &Subject,
+        node: &Resolved,
+        id: &str,
+        depth: usize,
+    ) -> Result<(), Error> {
         let (name, id) = (node.props.widget.name(), Value::from(id).to_json());
         _ = write!(self.out, r#"{{"component":"{name}","id":{id}"#);
         each_prop(&node.props, &mut self.json, |key, json| {
@@ -110,8 +129,8 @@ impl<'a> Outline<'a> {
         });
         for (position, child) in node.children.iter().enumerate() {
             self.out.push_str(if position == 0 { r#","children":["# } else { "," });
-            let resolved = self.resolve(child, depth + 1)?;
-            self.json(&resolved, &child.component, depth + 1)?;
+            let resolved = self.resolve(subject, child, depth + 1)?;
+            self.json(subject, &resolved, &child.component, depth + 1)?;
         }
         self.out.push_str(if node.children.is_empty() { "}" } else { "]}" });
         Ok(())
@@ -162,7 +181,7 @@ fn is_word(text: &str) -> bool {
 }
 
 /// Escapes the control characters that JSON lets through, because a terminal would act on them.
-pub(crate) fn printable(text: String) -> String {
+fn printable(text: String) -> String {
     let is_control = |character: char| ('\u{7f}'..='\u{9f}').contains(&character);
     if !text.contains(is_control) {
         return text;

@@ -112,6 +112,11 @@ impl Path {
         Ok(Self { base, pointer: join(text, |byte| byte == b'/')?, dotted })
     }
 
+    /// Whether it can name a place outside its row.
+    pub(crate) fn may_start_at_root(&self) -> bool {
+        self.base != Base::Row
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.pointer
     }

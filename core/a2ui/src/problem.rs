@@ -59,6 +59,15 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
+    pub(crate) fn out_of_memory() -> Self {
+        let reason = format!(
+            "the components and data of all surfaces, with what one push replaces, may take at most \
+             {} MiB of memory; delete some first",
+            limits::MODEL_BYTES >> 20
+        );
+        Self::error(code::LIMIT, reason)
+    }
+
     pub(crate) fn new(severity: Severity, code: &'static str, reason: impl Into<String>) -> Self {
         Self { severity, code, pointer: Str::default(), reason: reason.into(), suggestion: None }
     }

@@ -212,9 +212,11 @@ impl Engine {
     /// Tells the agent of an expression that failed, once.
     pub(crate) fn report_fault(&mut self, surface: &Str, reason: String) {
         let Some(held) = self.model.surface(surface) else { return };
-        if self.reported.len() < limits::CALLS
-            && self.reported.insert((surface.clone(), reason.clone()))
-        {
+        // An agent that redraws with fresh ids must go on hearing of its faults, in flat memory.
+        if self.reported.len() >= 2 * limits::CALLS {
+            self.reported.clear();
+        }
+        if self.reported.insert((surface.clone(), reason.clone())) {
             let (code, version) = (code::EXPRESSION.into(), held.header.version);
             let fault = Diagnostic {
                 code,

@@ -111,11 +111,12 @@ impl Engine {
             inputs.push(input.map_err(|reason| format!("surface `{id}`: {reason}"))?);
             Ok(())
         });
-        match restored.and_then(|()| refuse_cycles(&transaction, &mut self.model)) {
+        match restored.and_then(|()| refuse_cycles(&self.model)) {
             Ok(()) => {
                 self.commit(transaction);
-                let surfaces = self.model.surfaces.values_mut().zip(inputs);
-                surfaces.for_each(|(surface, input)| surface.input = input);
+                for (surface, input) in self.model.surfaces.values_mut().zip(inputs) {
+                    (surface.input, surface.received) = (input, saved.len());
+                }
                 Ok(())
             }
             Err(reason) => {
@@ -144,8 +145,9 @@ impl Engine {
                 Mode::Lenient,
             );
             checker.bare_directives = run.bare_directives;
-            // Whatever was saved must open, even if it is from before there was this limit.
+            // Whatever was saved must open, even if it is from before there were these limits.
             checker.longest_id = usize::MAX;
+            (checker.longest_template, checker.room) = (usize::MAX, usize::MAX);
             catalog_id.iter().for_each(|id| _ = checker.named_catalog(id, &At::Root));
             components.extend(checker.each_component(&mut run.list, &origin, &At::Root));
             if let Some(problem) = checker.problems.errors.pop() {
@@ -153,7 +155,7 @@ impl Engine {
             }
         }
         if version == Version::V08 {
-            data.embed_json_texts();
+            data.embed_json_texts(&mut { usize::MAX });
         }
         let (model, input) = (&mut self.model, restore_input(saved.local, saved.entered, &data));
         transaction
@@ -184,10 +186,9 @@ fn restore_input(local: Vec<SavedLocal>, entered: Vec<SavedEntry>, data: &Value)
 
 /// Refuses only cycles, which no release could have saved. A tree that is past a limit may have
 /// been on screen when it was saved, and so must open again.
-fn refuse_cycles(transaction: &Transaction, model: &mut Model) -> Result<(), String> {
-    let mut findings = transaction.audit(model, false, None).into_iter();
-    let cycle = findings.find(|(_, finding)| finding.is_cycle);
-    cycle.map_or(Ok(()), |(_, finding)| Err(finding.problem.reason))
+fn refuse_cycles(model: &Model) -> Result<(), String> {
+    let cycle = model.surfaces.values().find_map(Surface::find_cycle);
+    cycle.map_or(Ok(()), |finding| Err(finding.problem.reason))
 }
 
 fn save_surface(id: &Str, surface: &Surface) -> SavedSurface {

@@ -10,7 +10,6 @@ use crate::framing::{Found, Unfinished};
 use crate::intake::{Intake, Kind};
 use crate::limits;
 use crate::model::{Change, Draft, Origin, Surface, Touched, Transaction};
-use crate::problem::Severity;
 use crate::report::{Mode, Report};
 use crate::value::{Map, Str, Value};
 use crate::version::MESSAGE_KEYS;
@@ -18,7 +17,8 @@ use crate::version::MESSAGE_KEYS;
 /// The start of a message is decoded again with each batch of components, so it must be small.
 const HEAD_BYTES: usize = 8 << 10;
 
-/// Applies each message as soon as it is complete, and shows each component even sooner.
+/// Applies each message as soon as it is complete, and shows each new component even sooner. What is
+/// on screen stays there until its replacement is complete.
 ///
 /// A message that proves invalid is rolled back alone, and the stream goes on with the next.
 /// What the user entered meanwhile stays. Dropping the stream takes its unfinished message back.
@@ -59,6 +59,10 @@ impl Stream {
         let mut intake = self.take_intake(engine);
         intake.scanner.end();
         self.take_messages(engine, &mut intake);
+        let owner = Arc::downgrade(&self.owner);
+        engine.release_holds(|held| held.ptr_eq(&owner));
+        // Each message has been checked. This last check only finds what is missing, and must run.
+        intake.audit_steps = u64::MAX;
         let touched = self.touched.into_iter().map(Touched::reshaped);
         intake.conclude(&mut engine.model, &Transaction::reviewing(touched));
         intake.leave_notice(engine);
@@ -73,19 +77,14 @@ impl Stream {
         while let Some(found) = intake.scanner.next() {
             let ends_message = !matches!(found, Found::Leniency { .. });
             let mut transaction = Transaction::default();
+            intake.held_bytes = engine.model.bytes();
             let mut accepted = intake.take(engine, found, &mut transaction);
             if !ends_message {
                 continue;
             }
-            // Children that are missing now may come next, so only errors count before the end.
-            let findings = if accepted {
-                transaction.audit(&mut engine.model, true, None)
-            } else {
-                Vec::new()
-            };
-            for (surface, finding) in
-                findings.into_iter().filter(|(_, found)| found.problem.severity == Severity::Error)
-            {
+            let findings = accepted
+                .then(|| transaction.audit_message(&mut engine.model, &mut intake.audit_steps));
+            for (surface, finding) in findings.unwrap_or_default() {
                 intake.report.messages -= u32::from(std::mem::take(&mut accepted));
                 intake.note_finding(&engine.model, &surface, finding);
             }
@@ -93,9 +92,20 @@ impl Stream {
                 transaction.touched.iter().filter(|_| accepted).map(|touched| touched.id.clone()),
             );
             self.touched.retain(|id| engine.model.surface(id).is_some());
+            let (owner, updates) =
+                (Arc::downgrade(&self.owner), transaction.updates(&engine.model));
+            // The hold comes first, so that the commit frees no component that it still shows.
+            for (id, update) in updates.into_iter().filter(|_| accepted) {
+                let surface = engine.model.surfaces.get_mut(&id);
+                let ended =
+                    surface.and_then(|own| own.update_hold(update, intake.input, owner.clone()));
+                ended
+                    .into_iter()
+                    .flat_map(|hold| hold.into_changes(id.clone()))
+                    .for_each(|change| engine.mark(&change));
+            }
             intake.commit_or_roll_back(engine, transaction, accepted);
             if self.head.take().is_some() {
-                let owner = Arc::downgrade(&self.owner);
                 engine.retract_drafts(|held| held.ptr_eq(&owner));
             }
         }
@@ -126,7 +136,7 @@ impl Stream {
         }
         let components = unfinished.components.iter().filter_map(|span| source.parse(span).ok());
         body.insert("components".into(), components.collect());
-        let mut decoder = intake.decoder(engine);
+        let mut decoder = intake.decoder(engine, limits::DRAFT_BYTES);
         decoder.mode = Mode::Lenient;
         let message = decoder.decode(message, Origin::default());
         engine.draft(message.surface, message.operation?, Arc::downgrade(&self.owner))
@@ -146,7 +156,7 @@ impl Engine {
     /// A surface has one draft at a time. A second stream's components wait for their message.
     fn draft(&mut self, id: Str, operation: Operation, owner: Weak<()>) -> Option<()> {
         self.retract_abandoned_drafts();
-        let (components, creates) = match operation {
+        let (mut components, creates) = match operation {
             Operation::Components(components) => (components, false),
             Operation::Create { header, components, data } => {
                 if self.model.surface(&id).is_none() && self.model.surfaces.len() < limits::SURFACES
@@ -167,12 +177,10 @@ impl Engine {
         if !draft.owner.ptr_eq(&owner) {
             return None;
         }
-        draft
-            .components
-            .extend(components.iter().map(|component| (component.id.clone(), component.clone())));
-        components
-            .iter()
-            .for_each(|component| self.mark(&Change::Component(id.clone(), component.id.clone())));
+        components.retain(|component| surface.add_to_draft(component));
+        for component in components {
+            self.mark(&Change::Component(id.clone(), component.id.clone()));
+        }
         Some(())
     }
 
@@ -180,7 +188,15 @@ impl Engine {
         self.model.retract_drafts(is_over).iter().for_each(|change| self.mark(change));
     }
 
+    fn release_holds(&mut self, is_over: impl Fn(&Weak<()>) -> bool) {
+        self.model.release_holds(is_over).iter().for_each(|change| self.mark(change));
+    }
+
+    /// Takes back what dropped streams have laid over the surfaces.
     pub(crate) fn retract_abandoned_drafts(&mut self) {
-        self.retract_drafts(|owner| owner.strong_count() == 0);
+        if self.model.surfaces.values().any(Surface::has_overlay) {
+            self.retract_drafts(|owner| owner.strong_count() == 0);
+            self.release_holds(|owner| owner.strong_count() == 0);
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::rules::{self, Document, RuleReader};
 use super::{Bounds, Catalog, ComponentType, Field, FunctionType, Object, Shape};
 use super::{Implementation, basic};
 use crate::pointer;
-use crate::value::{NULL, Str, Value};
+use crate::value::{NULL, Str, Value, map};
 use crate::version::Version;
 
 /// A definition that refers to itself is given a shape this many levels deep. Below that it is
@@ -74,9 +74,9 @@ pub(super) fn read_catalog(json: &str, module: usize) -> Result<Catalog, String>
     Ok(catalog)
 }
 
-fn members<'a>(schema: &'a Value, key: &str) -> Result<std::slice::Iter<'a, (Str, Value)>, String> {
+fn members<'a>(schema: &'a Value, key: &str) -> Result<map::Iter<'a>, String> {
     match schema.get(key) {
-        None => Ok([].iter()),
+        None => Ok(map::Iter::default()),
         Some(Value::Map(map)) => Ok(map.iter()),
         Some(other) => Err(format!("`{key}` must be an object, not {}", other.kind())),
     }

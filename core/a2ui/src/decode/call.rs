@@ -198,6 +198,14 @@ impl<'a> Checker<'a> {
 
     /// Compiles the text of a `formatString`.
     pub(crate) fn template(&mut self, text: &str, at: &At) -> Option<Expr> {
+        if text.len() > self.longest_template {
+            let reason = format!("a template may have at most {} KiB", self.longest_template >> 10);
+            self.problems.push(Problem::error(code::LIMIT, reason).at(at));
+            return None;
+        }
+        // A call or a path in a template takes far more memory than its few characters.
+        let inner = text.bytes().filter(|byte| matches!(byte, b'$' | b',' | b'(' | b'[')).count();
+        self.take_room(inner * 6 * size_of::<Expr>(), at)?;
         let parts = template::parse(text)
             .map_err(|reason| self.problems.push(Problem::error(code::VALIDATION, reason).at(at)))
             .ok()?;

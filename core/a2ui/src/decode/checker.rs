@@ -23,6 +23,9 @@ pub(crate) struct Checker<'a> {
     pub schemas_only: bool,
     /// The most bytes that an id may have.
     pub longest_id: usize,
+    pub longest_template: usize,
+    /// The memory that what is compiled may still take.
+    pub room: usize,
     pub problems: Problems,
     pub notes: Notes,
     pub(super) call_depth: usize,
@@ -57,11 +60,22 @@ impl<'a> Checker<'a> {
             bare_directives: version != Version::V1,
             schemas_only: false,
             longest_id: limits::ID_BYTES,
+            longest_template: limits::TEMPLATE_BYTES,
+            room: limits::MODEL_BYTES,
             problems: Problems::new(mode),
             notes: Notes::default(),
             call_depth: 0,
             in_template: false,
         }
+    }
+
+    /// Takes `bytes` from the room. `None`, after an error, if there is none left.
+    pub(super) fn take_room(&mut self, bytes: usize, at: &At) -> Option<()> {
+        self.room = self.room.saturating_sub(bytes);
+        if self.room == 0 && self.problems.errors.is_empty() {
+            self.problems.push(Problem::out_of_memory().at(at));
+        }
+        (self.room > 0).then_some(())
     }
 
     pub(super) fn report(&mut self, severity: Severity, at: &At, reason: impl FnOnce() -> String) {

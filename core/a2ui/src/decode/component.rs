@@ -10,6 +10,9 @@ use crate::report::Mode;
 use crate::value::{Map, Value};
 use crate::version::Version;
 
+/// What a component takes besides its properties, less the members of its source that are not kept.
+const COMPONENT_BYTES: usize = 32;
+
 impl<'a> Checker<'a> {
     /// The app's catalogs, which lenient mode searches for a name that the surface's catalog lacks.
     /// Before 1.0 a surface has only one catalog, so agents name the basic one and use the app's
@@ -33,7 +36,7 @@ impl<'a> Checker<'a> {
         if list.items().is_empty() {
             self.report(Severity::Warning, at, || "the list of components is empty".into());
         }
-        let found = (self.problems.errors.len(), self.problems.warnings.len());
+        let (found, room) = ((self.problems.errors.len(), self.problems.warnings.len()), self.room);
         let (items, origin) = (list.items_mut(), &Arc::new(origin));
         let components = self.each_component(items, origin, at);
         if !(self.notes.draft_directive && self.notes.ambiguous_directive) || self.bare_directives {
@@ -46,7 +49,7 @@ impl<'a> Checker<'a> {
         }
         self.problems.errors.truncate(found.0);
         self.problems.warnings.truncate(found.1);
-        self.bare_directives = true;
+        (self.bare_directives, self.room) = (true, room);
         self.each_component(items, origin, at)
     }
 
@@ -58,7 +61,7 @@ impl<'a> Checker<'a> {
         origin: &Arc<Origin>,
         at: &At,
     ) -> Vec<Arc<Component>> {
-        let mut components = Vec::with_capacity(items.len());
+        let mut components = Vec::with_capacity(items.len().min(1 << 16));
         for (index, item) in (0..).zip(items) {
             components.extend(self.component(item, origin, index, &at.index(index as usize)));
         }
@@ -79,6 +82,9 @@ impl<'a> Checker<'a> {
             return None;
         };
         let id = self.id_member(map, "id", "a component", at)?;
+        // What is compiled takes about as much again as its source.
+        let room_before = self.room;
+        self.take_room(COMPONENT_BYTES + 2 * entry.bytes(), at)?;
         let at_type = at.key("component");
         let (old, new) =
             (r#"{"id":"…","component":{"Text":{…}}}"#, r#"{"id":"…","component":"Text",…}"#);
@@ -131,6 +137,7 @@ impl<'a> Checker<'a> {
             source: std::mem::take(entry),
             origin: origin.clone(),
             index,
+            bytes: u32::try_from(room_before - self.room).unwrap_or(u32::MAX),
         }))
     }
 
@@ -166,6 +173,7 @@ impl<'a> Checker<'a> {
             );
             (reason, nearest(name, names))
         });
+        self.take_room(size_of::<ComponentType>(), at)?;
         let anything = Object { others: Some(Shape::Opaque), ..Object::default() };
         Some(Arc::new(ComponentType::new(name, Implementation::Unknown, anything)))
     }

@@ -28,7 +28,8 @@ impl Checker<'_> {
                 value = self.nest(map, at);
             }
         }
-        value.embed_json_texts();
+        value.embed_json_texts(&mut self.room);
+        self.take_room(0, at);
         value
     }
 
@@ -42,8 +43,10 @@ impl Checker<'_> {
             };
             let written = Path::parse(&path, false)
                 .and_then(|path| data.set(&path.place_in(data.root()), value.clone(), false));
-            if let Err(reason) = written {
-                self.report(Severity::Error, at, || reason);
+            match written {
+                Ok(written) if self.take_room(2 * written.bytes, at).is_none() => break,
+                Ok(_) => {}
+                Err(reason) => self.report(Severity::Error, at, || reason),
             }
         }
         data.root().clone()

@@ -35,11 +35,11 @@ impl Envelope {
                 format!("one message holds both `{key}` and `{second}`; send two messages");
             return Err(invalid(reason).at(&At::Root.key(second)));
         }
-        let mut body = match map.remove(key) {
-            Some((_, Value::Map(body))) => body,
+        let mut body = match map.remove(key).map(|removed| removed.value) {
+            Some(Value::Map(body)) => body,
             _ => return Err(invalid(format!("`{key}` must be an object")).at(&At::Root.key(key))),
         };
-        let stated = map.remove("version").map(|(_, version)| version);
+        let stated = map.remove("version").map(|removed| removed.value);
         for (other, value) in map.iter() {
             if other == "surfaceId" && body.get(other).is_none() {
                 body.insert(other.clone(), value.clone());

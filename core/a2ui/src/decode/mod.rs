@@ -71,6 +71,8 @@ pub(crate) struct Decoder<'a> {
     /// Whether to check only what the official schemas check, as strict validation does. Unknown
     /// catalogs are then no error, and a renderer's replies are checked too.
     pub schemas_only: bool,
+    /// The memory that the message may take once it is decoded.
+    pub room: usize,
 }
 
 impl<'a> Decoder<'a> {
@@ -118,7 +120,7 @@ impl<'a> Decoder<'a> {
     /// A checker for content of a surface that uses the catalog `catalog_id`.
     pub(crate) fn checker(&self, version: Version, catalog_id: Option<&'a str>) -> Checker<'a> {
         let mut checker = Checker::new(self.catalogs, catalog_id, version, self.mode);
-        checker.schemas_only = self.schemas_only;
+        (checker.schemas_only, checker.room) = (self.schemas_only, self.room);
         checker
     }
 

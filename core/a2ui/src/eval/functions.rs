@@ -11,9 +11,12 @@ use crate::locale::{Moment, decimal_of};
 use crate::model::Provenance;
 use crate::value::{NULL, Value};
 
+const WORK_FOR_A_PATTERN_LETTER: usize = 150;
+
 impl<'a> Evaluator<'a> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &Members) -> Result<Value, Stop> {
         let env = self.env;
+        self.spend(builtin.work())?;
         let (values, read) = self.watching(|eval| {
             let named = args.iter().map(|(name, expr)| Ok((name.as_str(), eval.evaluate(expr)?)));
             named.collect::<Result<Vec<_>, Stop>>()
@@ -61,7 +64,7 @@ impl<'a> Evaluator<'a> {
             })?,
             Builtin::FormatDate => {
                 let pattern = arg("format").to_text();
-                self.spend(pattern.len() * size_of::<Value>())?;
+                self.spend(pattern.len() * WORK_FOR_A_PATTERN_LETTER)?;
                 self.expect(value, Moment::EXPECTED, Moment::of)
                     .map(|moment| env.locale.date(moment, &pattern))
                     .transpose()?
@@ -102,6 +105,15 @@ impl<'a> Evaluator<'a> {
 }
 
 impl Builtin {
+    /// About how many nanoseconds a call takes, whatever its arguments are.
+    fn work(self) -> usize {
+        match self {
+            Self::FormatDate => 1500,
+            Self::FormatNumber | Self::FormatCurrency | Self::Pluralize => 600,
+            _ => 100,
+        }
+    }
+
     /// What to tell the user when this validator fails and its check has no message.
     pub(crate) fn default_message(self, args: &Members) -> Option<String> {
         let bound = |name: &str| Some(member(args, name)?.literal()?.to_text());

@@ -28,6 +28,10 @@ pub(crate) const MASK: &str = "••••••";
 
 pub(crate) const WITHHELD: &str = "a password reaches the agent only in the action of a tap";
 
+const WORK_FOR_A_TEMPLATE_BYTE: usize = 128;
+/// A view also indexes each read, which is most of this.
+const WORK_FOR_A_READ: usize = 256;
+
 /// What expressions depend on besides their surface.
 #[derive(Default)]
 pub(crate) struct Environment {
@@ -203,7 +207,7 @@ impl<'a> Evaluator<'a> {
         let reads = &mut self.trace.reads;
         let (place, value) =
             path.resolve(&self.scope.place, self.data, |place| reads.push(place.clone()));
-        self.spend(place.len())?;
+        self.spend(WORK_FOR_A_READ + place.len())?;
         let value = value.unwrap_or(&NULL);
         let provenance = self.surface.input.entries.provenance(&place, self.data);
         self.trace.provenance = self.trace.provenance.max(provenance);
@@ -254,7 +258,7 @@ impl<'a> Evaluator<'a> {
             )
             .into());
         }
-        self.spend(template.len() * size_of::<Value>())?;
+        self.spend(template.len() * WORK_FOR_A_TEMPLATE_BYTE)?;
         let header = &self.surface.header;
         let mut checker = Checker::new(
             &self.env.catalogs,

@@ -48,12 +48,12 @@ impl Halves {
     /// The value for the data. A date with a time gets the device's offset, because the agent is
     /// often in another time zone.
     pub(crate) fn join(&self, zone: &TimeZone) -> String {
-        let both = Moment::parse(&format!("{}T{}", self.date, self.time));
-        let zoned = both.filter(|_| !self.date.is_empty()).and_then(|both| both.zoned(zone));
-        match zoned {
-            Some(zoned) => zoned.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string(),
-            None => format!("{}{}", self.date, self.time),
+        if self.date.is_empty() || self.time.is_empty() {
+            return format!("{}{}", self.date, self.time);
         }
+        let both = format!("{}T{}", self.date, self.time);
+        let zoned = Moment::parse(&both).and_then(|both| both.zoned(zone));
+        zoned.map_or(both, |zoned| zoned.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string())
     }
 }
 

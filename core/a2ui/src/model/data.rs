@@ -5,7 +5,8 @@ use compact_str::ToCompactString;
 use crate::limits;
 use crate::pointer::{self, push_segment};
 use crate::problem::quotable;
-use crate::value::{Map, Str, Value};
+use crate::value::map::Removed;
+use crate::value::{Map, Str, Value, key_bytes};
 
 #[derive(Clone)]
 pub(crate) struct Data {
@@ -35,7 +36,7 @@ impl Written {
     pub(crate) fn removed_values(&self) -> bool {
         match &self.before {
             Before::Value(old) => old.row_count() > 0,
-            Before::KeyAt(..) => true,
+            Before::Key(_) => true,
             Before::NoKey | Before::ListLength(_) => false,
         }
     }
@@ -46,7 +47,7 @@ enum Before {
     Value(Value),
     NoKey,
     ListLength(usize),
-    KeyAt(usize, Value),
+    Key(Box<Removed>),
 }
 
 impl Default for Data {
@@ -66,7 +67,7 @@ impl Data {
         &mut self.root
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
 
@@ -88,27 +89,21 @@ impl Data {
             push_segment(&mut reached, segment);
             rest = further;
         }
-        let fits = |added: usize| match bytes_before + added <= limits::DATA_BYTES {
-            true => Ok(bytes_before + added),
-            false => {
-                Err(format!("a surface's data may take at most {} MiB", limits::DATA_BYTES >> 20))
-            }
-        };
-        let mut freed = 0;
+        let (mut freed, mut skips) = (0, limits::LIST_INDEX);
         let before = match (&mut *held, rest) {
             (Value::Map(map), [key, further @ ..]) => {
-                let value = wrap(further, value, numbers_make_lists)?;
-                self.bytes = fits(key.len() + value.bytes())?;
+                let value = wrap(further, value, numbers_make_lists, &mut skips)?;
+                self.bytes = bytes_before + key_bytes(key) + value.bytes();
                 map.insert(key.as_ref().into(), value);
                 push_segment(&mut reached, key);
                 Before::NoKey
             }
             (Value::List(list), [segment, further @ ..]) => {
                 let length = list.items().len();
-                let index = list_index(segment, length)
+                let index = list_index(segment, length, &mut skips)
                     .map_err(|reason| format!("`{}` {reason}", shown(&reached)))?;
-                let value = wrap(further, value, numbers_make_lists)?;
-                self.bytes = fits((index - length) * size_of::<Value>() + value.bytes())?;
+                let value = wrap(further, value, numbers_make_lists, &mut skips)?;
+                self.bytes = bytes_before + (index - length) * size_of::<Value>() + value.bytes();
                 list.items_mut().resize(index, Value::Null);
                 list.items_mut().push(value);
                 push_segment(&mut reached, &index.to_compact_string());
@@ -117,7 +112,7 @@ impl Data {
             (old, _) => {
                 let value = match (&*old, rest) {
                     (Value::Null, _) if !reached.is_empty() || !rest.is_empty() => {
-                        wrap(rest, value, numbers_make_lists)?
+                        wrap(rest, value, numbers_make_lists, &mut skips)?
                     }
                     (_, []) if reached.is_empty() && value.is_null() => Value::Map(Map::default()),
                     (_, []) => value,
@@ -140,7 +135,6 @@ impl Data {
                     }
                 };
                 let (old_bytes, new_bytes) = (old.bytes(), value.bytes());
-                fits(new_bytes.saturating_sub(old_bytes))?;
                 self.bytes = (bytes_before + new_bytes).saturating_sub(old_bytes);
                 freed = old_bytes;
                 Before::Value(std::mem::replace(old, value))
@@ -160,14 +154,14 @@ impl Data {
             return self.set(place, Value::Null, false).ok();
         };
         let key = pointer::unescape(key);
-        let (position, value) = map.remove(&key)?;
+        let removed = map.remove(&key)?;
         let bytes_before = self.bytes;
-        self.bytes = bytes_before.saturating_sub(key.len() + value.bytes());
+        self.bytes = bytes_before.saturating_sub(key_bytes(&key) + removed.value.bytes());
         Some(Written {
             place: place.into(),
             bytes: 0,
             replaced_bytes: bytes_before - self.bytes,
-            before: Before::KeyAt(position, value),
+            before: Before::Key(Box::new(removed)),
             bytes_before,
         })
     }
@@ -181,8 +175,8 @@ impl Data {
         match (lookup_mut(&mut self.root, target), written.before) {
             (Some(held), Before::Value(value)) => *held = value,
             (Some(Value::Map(map)), Before::NoKey) => drop(map.remove(&pointer::unescape(key))),
-            (Some(Value::Map(map)), Before::KeyAt(position, value)) => {
-                map.insert_at(position, pointer::unescape(key).into(), value);
+            (Some(Value::Map(map)), Before::Key(removed)) => {
+                map.restore(pointer::unescape(key).into(), *removed);
             }
             (Some(Value::List(list)), Before::ListLength(length)) => {
                 list.items_mut().truncate(length)
@@ -208,14 +202,18 @@ fn shown(place: &str) -> String {
     quotable(if place.is_empty() { "/" } else { place })
 }
 
-/// Where a new item goes in a list of `length`. `-` appends, as in JSON Patch.
-fn list_index(segment: &str, length: usize) -> Result<usize, String> {
+/// Where a new item goes in a list of `length`. `-` appends, as in JSON Patch. The items that
+/// it skips are taken from `skips`.
+fn list_index(segment: &str, length: usize, skips: &mut usize) -> Result<usize, String> {
     match pointer::index(segment) {
         None if segment == "-" => Ok(length),
         None => Err(format!("is a list, and `{}` is not an index", quotable(segment))),
-        Some(index) if index <= length.max(limits::LIST_INDEX) => Ok(index),
+        Some(index) if index - length <= *skips => {
+            *skips -= index - length;
+            Ok(index)
+        }
         Some(index) => Err(format!(
-            "is a list of {length} items, and a write may skip ahead to index {} at most, not {index}",
+            "is a list of {length} items, and a write may skip at most {} items, so it cannot reach index {index}",
             limits::LIST_INDEX
         )),
     }
@@ -226,13 +224,15 @@ fn wrap(
     segments: &[impl AsRef<str>],
     value: Value,
     numbers_make_lists: bool,
+    skips: &mut usize,
 ) -> Result<Value, String> {
     segments.iter().rev().try_fold(value, |inner, segment| {
         let segment = segment.as_ref();
         if !(numbers_make_lists && (segment == "-" || pointer::index(segment).is_some())) {
             return Ok(Value::map([(segment, inner)]));
         }
-        let index = list_index(segment, 0).map_err(|reason| format!("the new parent {reason}"))?;
+        let index =
+            list_index(segment, 0, skips).map_err(|reason| format!("the new parent {reason}"))?;
         Ok(std::iter::repeat_n(Value::Null, index).chain([inner]).collect())
     })
 }

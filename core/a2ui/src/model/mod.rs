@@ -1,21 +1,26 @@
 //! The one model behind every version: surfaces, each with its components and its data.
 
+mod audit;
 mod data;
 mod entries;
+mod estimate;
+mod garbage;
 mod history;
 mod input;
+mod overlay;
 mod records;
 mod rows;
 mod secrets;
 mod topology;
 mod transaction;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use crate::catalog::{ComponentType, Implementation};
 use crate::expr::{Expr, Members, member};
@@ -24,14 +29,15 @@ use crate::problem::quotable;
 use crate::value::{Str, Value};
 use crate::version::Version;
 use crate::widgets::CatalogEntry;
+pub(crate) use audit::first_steps;
 pub(crate) use data::Data;
 pub(crate) use entries::{Entry, Provenance};
 pub(crate) use history::{History, Replay, Step};
 pub(crate) use input::{Local, LocalKey, UserInput, is_replaced};
+pub(crate) use overlay::{Draft, Hold};
 pub(crate) use rows::{RowKey, Scope, identity_of, place_of, renumbered};
 pub(crate) use secrets::Secrets;
 pub(crate) use topology::Finding;
-use topology::Topology;
 pub(crate) use transaction::{Touched, Transaction};
 
 #[derive(Default)]
@@ -46,14 +52,21 @@ pub(crate) struct Surface {
     pub data: Data,
     pub input: UserInput,
     pub draft: Option<Draft>,
-    /// The components that carry first values for the data.
-    seeding: IndexSet<Str, RandomState>,
+    pub hold: Option<Hold>,
+    /// Bytes of the messages that the agent has sent for it.
+    pub received: usize,
+    component_bytes: usize,
+    garbage: garbage::Garbage,
+    /// Each place in the data that a component carries a first value for, and that component.
+    seeding: BTreeSet<(Str, Str)>,
     /// For each path that a picker of times has been bound to, the latest such picker.
     time_pickers: HashMap<Path, Str>,
     /// Whether enough data could expand the templates past the limit.
     may_overflow: bool,
-    /// How many references to children the latest check of the whole tree followed.
-    links: usize,
+    /// Whether it has had a component whose catalog limits its parents or its children.
+    has_nesting_rules: bool,
+    /// Kept by streams, and dropped by any other change to the tree.
+    estimate: Option<Box<estimate::Estimate>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -81,6 +94,8 @@ pub(crate) struct Component {
     pub origin: Arc<Origin>,
     /// Its position in that message.
     pub index: u32,
+    /// About how much memory it takes.
+    pub bytes: u32,
 }
 
 /// The message that brought a component, for faults that show only once the whole tree is known.
@@ -90,21 +105,6 @@ pub(crate) struct Origin {
     pub input: u64,
     pub message: Range<usize>,
     pub key: &'static str,
-}
-
-/// The components of a streamed message that has not ended. They are shown, but not yet applied.
-pub(crate) struct Draft {
-    /// Dead once the stream is dropped.
-    pub owner: Weak<()>,
-    pub components: HashMap<Str, Arc<Component>>,
-    /// Whether that message also creates the surface.
-    creates: bool,
-}
-
-impl Draft {
-    pub(crate) fn new(owner: Weak<()>, creates: bool) -> Self {
-        Self { owner, components: HashMap::default(), creates }
-    }
 }
 
 /// What views must look at again.
@@ -131,6 +131,9 @@ impl Change {
     }
 }
 
+/// The page weight of a placeholder, and a guess at that of one of the app's own components.
+const OTHER_WEIGHT: u64 = 8;
+
 /// A place that is not in the data. Date pickers read it to hear when a picker of times comes.
 pub(crate) const TIME_PICKERS: &str = "~pickers";
 
@@ -143,9 +146,9 @@ impl Model {
         self.surfaces.first().filter(|_| self.surfaces.len() == 1).map(|(id, _)| id.as_str())
     }
 
-    /// The memory that the data of all surfaces takes.
-    pub(crate) fn data_bytes(&self) -> usize {
-        self.surfaces.values().map(|surface| surface.data.bytes()).sum()
+    /// The memory that the components and data of all surfaces take.
+    pub(crate) fn bytes(&self) -> usize {
+        self.surfaces.values().map(Surface::bytes).sum()
     }
 
     pub(crate) fn shown(&self) -> impl Iterator<Item = (&Str, &Surface)> {
@@ -166,6 +169,15 @@ impl Model {
         });
         changes
     }
+
+    /// Ends the holds whose owner `is_over`.
+    pub(crate) fn release_holds(&mut self, is_over: impl Fn(&Weak<()>) -> bool) -> Vec<Change> {
+        let surfaces = self.surfaces.iter_mut();
+        let ended = surfaces.filter_map(|(id, surface)| {
+            Some((id, surface.hold.take_if(|hold| is_over(&hold.owner))?))
+        });
+        ended.flat_map(|(id, hold)| hold.into_changes(id.clone())).collect()
+    }
 }
 
 impl Surface {
@@ -173,10 +185,16 @@ impl Surface {
         Self { header, ..Self::default() }
     }
 
-    /// The component as the user sees it.
-    pub(crate) fn component(&self, id: &str) -> Option<&Arc<Component>> {
-        let drafted = self.draft.as_ref().and_then(|draft| draft.components.get(id));
-        drafted.or_else(|| self.components.get(id))
+    /// The memory that its components and data take.
+    pub(crate) fn bytes(&self) -> usize {
+        self.component_bytes + self.data.bytes()
+    }
+
+    /// How large an input it counts as, for its [`Allowance`](crate::limits::Allowance). What the
+    /// agent has replaced since does not count.
+    pub(crate) fn input_bytes(&self) -> usize {
+        let drafted = self.draft.as_ref().map_or(0, |draft| draft.bytes / 8);
+        self.received.min(self.bytes()) + drafted
     }
 
     /// Whether the message that creates it is still arriving.
@@ -185,7 +203,7 @@ impl Surface {
     }
 
     fn is_shown(&self) -> bool {
-        self.header.root.as_ref().is_some_and(|root| self.component(root).is_some())
+        self.root().is_some_and(|root| self.component(root).is_some())
     }
 
     pub(crate) fn why_hidden(&self) -> Option<String> {
@@ -208,6 +226,15 @@ impl Surface {
 }
 
 impl Component {
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+
+    /// The kilobytes that one of its nodes takes on a page, before its texts and items.
+    pub(crate) fn page_weight(&self) -> u64 {
+        self.built_in().map_or(OTHER_WEIGHT, |entry| entry.page_weight)
+    }
+
     /// Its entry in the catalog, if it is built in.
     pub(crate) fn built_in(&self) -> Option<&'static CatalogEntry> {
         match self.kind.implementation {

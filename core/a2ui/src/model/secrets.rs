@@ -36,8 +36,7 @@ impl Component {
 impl Secrets {
     pub(crate) fn of(surface: &Surface) -> Self {
         let mut secrets = surface.input.secrets.clone();
-        let drafted = surface.draft.iter().flat_map(|draft| draft.components.values());
-        let components = || surface.components.values().chain(drafted.clone());
+        let components = || surface.components.values().chain(surface.overlaid());
         if !components().any(|component| component.is_obscured()) {
             return secrets;
         }
@@ -56,7 +55,7 @@ impl Secrets {
             component
                 .each_child(|_, _| bytes = (row.len() + size_of::<Str>()).saturating_add(bytes));
             // Where there are too many places to follow, all of the data counts as secret.
-            if bytes > limits::VIEW_BYTES {
+            if bytes > limits::SPARE_BYTES + surface.bytes() / 2 {
                 secrets.patterns.insert(Str::default());
                 break;
             }

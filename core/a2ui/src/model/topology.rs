@@ -7,7 +7,9 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::{Component, RowKey, Scope, Surface};
-use crate::limits;
+use crate::catalog::ComponentType;
+use crate::limits::{self, Allowance};
+use crate::pointer;
 use crate::problem::{Problem, Severity, code, nearest, quotable};
 use crate::value::Str;
 
@@ -42,60 +44,66 @@ fn finding(
 struct Extent {
     height: usize,
     /// With one row for each template.
-    nodes: usize,
+    weight: u64,
     /// With as many rows for each template as a page can hold.
-    most_nodes: usize,
+    most_weight: u64,
 }
-
-const LEAF: Extent = Extent { height: 1, nodes: 1, most_nodes: 1 };
 
 impl Extent {
-    fn add(&mut self, child: Self, is_template: bool) {
-        let repeats = if is_template { limits::UNWINDOWED_ROWS } else { 1 };
-        self.height = self.height.max(child.height + 1);
-        self.nodes = self.nodes.saturating_add(child.nodes);
-        self.most_nodes = self.most_nodes.saturating_add(child.most_nodes.saturating_mul(repeats));
+    fn leaf(weight: u64) -> Self {
+        Self { height: 1, weight, most_weight: weight }
     }
-}
 
-/// What a check found out on its way.
-#[derive(Default)]
-pub(super) struct Measures {
-    /// Whether data could expand the tree past the limit.
-    pub may_overflow: bool,
-    /// How many references to children it followed.
-    pub links: usize,
+    fn add(&mut self, child: Self, is_template: bool) {
+        let repeats = if is_template { limits::UNWINDOWED_ROWS as u64 } else { 1 };
+        self.height = self.height.max(child.height + 1);
+        self.weight = self.weight.saturating_add(child.weight);
+        self.most_weight =
+            self.most_weight.saturating_add(child.most_weight.saturating_mul(repeats));
+    }
 }
 
 pub(super) struct Topology<'a> {
     surface: &'a Surface,
+    /// The page weight that the surface may have.
+    most: u64,
     /// By the component's position. `None` while its children are being measured.
     measured: HashMap<usize, Option<Extent>>,
     trail: Vec<&'a Arc<Component>>,
-    measures: Measures,
+    /// The links that have been followed.
+    pub steps: u64,
+}
+
+impl Surface {
+    pub(crate) fn find_cycle(&self) -> Option<Finding> {
+        let mut topology = Topology { most: u64::MAX, ..Topology::of(self) };
+        topology.check_below(0..self.components.len()).err().filter(|finding| finding.is_cycle)
+    }
 }
 
 impl<'a> Topology<'a> {
     pub(super) fn of(surface: &'a Surface) -> Self {
-        let (measured, trail, measures) = Default::default();
-        Self { surface, measured, trail, measures }
+        let (measured, trail, steps) = Default::default();
+        let most = Allowance::for_input(surface.input_bytes()).page_weight;
+        Self { surface, most, measured, trail, steps }
     }
 
-    /// Checks what lies below the components at these positions.
+    /// Checks what lies below the components at these positions. True if enough data could make it
+    /// too heavy.
     pub(super) fn check_below(
-        mut self,
-        tops: impl Iterator<Item = usize>,
-    ) -> Result<Measures, Finding> {
-        for top in tops {
-            self.measures.may_overflow |= self.measure(top)?.most_nodes > limits::VIEW_NODES;
-        }
-        Ok(self.measures)
+        &mut self,
+        mut tops: impl Iterator<Item = usize>,
+    ) -> Result<bool, Finding> {
+        tops.try_fold(false, |may, top| Ok(may | (self.measure(top)?.most_weight > self.most)))
     }
 
     #[inline]
     fn measure(&mut self, position: usize) -> Result<Extent, Finding> {
         let component = &self.surface.components[position];
-        if component.has_children { self.measure_parent(position, component) } else { Ok(LEAF) }
+        match component.has_children {
+            true => self.measure_parent(position, component),
+            false => Ok(Extent::leaf(component.page_weight())),
+        }
     }
 
     fn measure_parent(
@@ -115,11 +123,12 @@ impl<'a> Topology<'a> {
         }
         self.measured.insert(position, None);
         self.trail.push(component);
-        let (mut extent, mut failure) = (LEAF, None);
+        let (mut extent, mut failure) = (Extent::leaf(component.page_weight()), None);
         component.each_child(|id, rows| {
-            self.measures.links += 1;
+            self.steps += 1;
             let child = self.surface.components.get_index_of(id).filter(|_| failure.is_none());
-            match child.map_or(Ok(LEAF), |child| self.measure(child)) {
+            match child.map_or(Ok(Extent::leaf(limits::LIGHTEST_NODE)), |child| self.measure(child))
+            {
                 Ok(child) => extent.add(child, rows.is_some()),
                 Err(found) => failure = Some(found),
             }
@@ -129,7 +138,9 @@ impl<'a> Topology<'a> {
         self.measured.insert(position, Some(extent));
         match extent {
             Extent { height, .. } if height > limits::TREE_DEPTH => Err(too_deep()),
-            Extent { nodes, .. } if nodes > limits::VIEW_NODES => Err(too_many_nodes(component)),
+            Extent { weight, .. } if weight > self.most => {
+                Err(too_heavy(Some(component), self.surface))
+            }
             _ => Ok(extent),
         }
     }
@@ -150,44 +161,13 @@ impl<'a> Topology<'a> {
         }
     }
 
-    /// Counts the nodes that the present data expands to on a page.
-    pub(super) fn check_expansion(&self) -> Result<(), Finding> {
-        let Some(root) = self.root() else { return Ok(()) };
-        let mut budget = limits::VIEW_NODES;
-        self.expand(root, &Scope::default(), 1, &mut budget).ok_or_else(|| too_many_nodes(root))
-    }
-
-    fn expand(
-        &self,
-        component: &Component,
-        scope: &Scope,
-        depth: usize,
-        budget: &mut usize,
-    ) -> Option<()> {
-        for (id, rows) in component.children() {
-            let child = self.surface.components.get(id).filter(|_| depth < limits::TREE_DEPTH);
-            let mut count = |scope: &Scope| {
-                *budget = budget.checked_sub(1)?;
-                child.map_or(Some(()), |child| self.expand(child, scope, depth + 1, budget))
-            };
-            let Some(path) = rows else {
-                count(scope)?;
-                continue;
-            };
-            let (place, Some(rows)) = path.resolve(&scope.place, self.surface.data.root(), |_| {})
-            else {
-                continue;
-            };
-            if place.len() > limits::ROWS_PATH_BYTES {
-                continue;
-            }
-            let list = scope.list(place, self.surface.data.root());
-            let windowed = rows.row_count() > limits::UNWINDOWED_ROWS;
-            for index in 0..if windowed { limits::FIRST_WINDOW_ROWS } else { rows.row_count() } {
-                count(&list.row(&RowKey::at(rows, index)?.0, index))?;
-            }
-        }
-        Some(())
+    /// The page weight that the present data expands to. The links followed are taken from `steps`.
+    pub(super) fn weigh(&self, steps: &mut u64) -> Result<u64, Finding> {
+        let Some(root) = self.root() else { return Ok(0) };
+        let mut expansion = Expansion::of(self.surface, None, self.most);
+        let fits = expansion.add(&root.id, &Scope::default(), 1);
+        *steps = steps.saturating_sub(expansion.steps);
+        fits.map(|()| expansion.weight).ok_or_else(|| too_heavy(Some(root), self.surface))
     }
 
     fn root(&self) -> Option<&'a Arc<Component>> {
@@ -198,7 +178,7 @@ impl<'a> Topology<'a> {
     pub(super) fn survey(&self, orphans_of: Option<u64>) -> Vec<Finding> {
         let components = &self.surface.components;
         let Some(root) = self.root() else { return Vec::new() };
-        let mut findings = Vec::from_iter(misplaced(None, root));
+        let mut findings = Vec::from_iter(nesting_error(None, root));
         let (mut missing, mut first_parent) = (IndexSet::<&Str, RandomState>::default(), None);
         // Each component is visited at most twice: outside a template, and inside one.
         let mut visited = vec![[false; 2]; components.len()];
@@ -215,8 +195,8 @@ impl<'a> Topology<'a> {
                     first_parent.get_or_insert(parent);
                     return;
                 };
-                if child.kind.allowed_parents.is_some() || parent.kind.allowed_children.is_some() {
-                    findings.extend(misplaced(Some(parent), child));
+                if self.surface.has_nesting_rules {
+                    findings.extend(nesting_error(Some(parent), child));
                 }
                 let in_template = in_template || rows.is_some();
                 let is_new =
@@ -255,34 +235,113 @@ impl<'a> Topology<'a> {
     }
 }
 
-fn too_many_nodes(component: &Arc<Component>) -> Finding {
-    let reason = format!(
-        "shared children and nested templates expand `{}` to more than {} nodes",
-        quotable(&component.id),
-        limits::VIEW_NODES
-    );
-    finding(Severity::Error, code::LIMIT, reason, component)
+/// Adds up the nodes that components expand to with the present data.
+pub(super) struct Expansion<'a> {
+    surface: &'a Surface,
+    /// If given, only the rows that a write to this place can have changed are counted.
+    written: Option<&'a str>,
+    most: u64,
+    pub weight: u64,
+    pub steps: u64,
 }
 
-/// A pairing that the catalog forbids. The root's parent is the surface.
-fn misplaced(parent: Option<&Arc<Component>>, child: &Arc<Component>) -> Option<Finding> {
-    let (outer, inner) =
-        (parent.map_or("Surface", |parent| &parent.kind.name), child.kind.name.as_str());
+impl<'a> Expansion<'a> {
+    pub(super) fn of(surface: &'a Surface, written: Option<&'a str>, most: u64) -> Self {
+        Self { surface, written, most, weight: 0, steps: 0 }
+    }
+
+    /// `None` once the weight has passed the most.
+    fn add(&mut self, id: &str, scope: &Scope, depth: usize) -> Option<()> {
+        let component = self.surface.components.get(id).filter(|_| depth <= limits::TREE_DEPTH);
+        self.steps += 1;
+        self.weight += component.map_or(limits::LIGHTEST_NODE, |component| component.page_weight());
+        let mut fits = (self.weight <= self.most).then_some(());
+        component.into_iter().for_each(|component| {
+            component.each_child(|child, rows| {
+                fits = fits.and_then(|()| match rows {
+                    None => self.add(child, scope, depth + 1),
+                    Some(rows) => {
+                        let (place, _) =
+                            rows.resolve(&scope.place, self.surface.data.root(), |_| {});
+                        self.add_rows(child, scope, place, depth + 1)
+                    }
+                })
+            })
+        });
+        fits
+    }
+
+    pub(super) fn add_rows(
+        &mut self,
+        id: &str,
+        scope: &Scope,
+        place: Str,
+        depth: usize,
+    ) -> Option<()> {
+        let data = self.surface.data.root();
+        let rows = pointer::lookup(data, &place).filter(|_| place.len() <= limits::ROWS_PATH_BYTES);
+        let (Some(rows), list) = (rows, scope.list(place, data)) else { return Some(()) };
+        self.steps += 4;
+        let is_windowed = rows.row_count() > limits::UNWINDOWED_ROWS;
+        let mut shown = 0..if is_windowed { limits::FIRST_WINDOW_ROWS } else { rows.row_count() };
+        let inside = self.written.filter(|written| pointer::contains(&list.place, written));
+        if let Some(key) =
+            inside.and_then(|written| pointer::segments(&written[list.place.len()..]).next())
+        {
+            let position = rows
+                .structure()
+                .as_map()
+                .map_or_else(|| pointer::index(&key), |map| map.position(&key));
+            shown = position.map_or(shown.clone(), |at| at..shown.end.min(at + 1));
+        }
+        shown.filter_map(|index| RowKey::at(rows, index).zip(Some(index))).try_for_each(
+            |((key, _), index)| {
+                self.steps += 2;
+                self.add(id, &list.row(&key, index), depth)
+            },
+        )
+    }
+}
+
+/// The error for a surface that is too heavy, or that has been too costly to check.
+pub(super) fn too_heavy(component: Option<&Arc<Component>>, surface: &Surface) -> Finding {
+    let megabytes = Allowance::for_input(surface.input_bytes()).page_weight / 1000;
+    let reason = format!(
+        "with its shared children and nested templates, `{}` would take more than {megabytes} MB of a \
+         page's memory; show less at once, or use one template, whose rows load as the user scrolls",
+        quotable(component.map_or("root", |component| &component.id)),
+    );
+    Finding::new(Problem::error(code::LIMIT, reason), component.cloned())
+}
+
+/// The code and the reason, if the catalog forbids a pairing. The root's parent is the surface.
+pub(super) fn misplaced(
+    parent: Option<&ComponentType>,
+    child: &ComponentType,
+) -> Option<(&'static str, String)> {
+    let (outer, inner) = (parent.map_or("Surface", |parent| &parent.name), child.name.as_str());
     let forbids = |allowed: &Option<Vec<Str>>, name: &str| {
         let allowed =
             allowed.as_ref().filter(|allowed| allowed.iter().all(|allowed| allowed != name))?;
         Some(allowed.join(", "))
     };
-    if let Some(allowed) = forbids(&child.kind.allowed_parents, outer) {
-        let reason = format!("{inner} cannot be inside {outer}, only inside {allowed}");
-        return Some(finding(Severity::Error, code::PARENT, reason, child));
+    if let Some(allowed) = forbids(&child.allowed_parents, outer) {
+        return Some((
+            code::PARENT,
+            format!("{inner} cannot be inside {outer}, only inside {allowed}"),
+        ));
     }
-    let allowed = forbids(&parent?.kind.allowed_children, inner)?;
+    let allowed = forbids(&parent?.allowed_children, inner)?;
+    Some((code::CHILD, format!("{outer} cannot hold {inner}, only {allowed}")))
+}
+
+fn nesting_error(parent: Option<&Arc<Component>>, child: &Arc<Component>) -> Option<Finding> {
+    let (code, reason) = misplaced(parent.map(|parent| &*parent.kind), &child.kind)?;
     Some(finding(
         Severity::Error,
-        code::CHILD,
-        format!("{outer} cannot hold {inner}, only {allowed}"),
-        parent?,
+        code,
+        reason,
+        parent.filter(|_| code == code::CHILD).unwrap_or(child),
     ))
 }
 

@@ -7,20 +7,14 @@ use foldhash::HashSet;
 use indexmap::map::Entry;
 
 use super::data::Written;
-use super::topology::Measures;
-use super::{
-    Change, Component, Finding, Header, Model, Step, Surface, TIME_PICKERS, Topology, records,
-};
+use super::overlay::Update;
+use super::{Change, Component, Header, Model, Step, Surface, TIME_PICKERS, records};
 use crate::limits;
-use crate::pointer::Path;
+use crate::pointer::{self, Path};
 use crate::problem::{At, Problem, code, nearest, quotable};
 use crate::value::{Str, Value};
 
-/// A streamed message has the whole tree checked if that costs little more than the message did.
-/// This many components, and references to them, count as little.
-const ALWAYS_CHECKED: usize = 1024;
-
-enum Undo {
+pub(super) enum Undo {
     Created,
     Deleted(usize, Box<Surface>),
     Header(Header),
@@ -48,9 +42,9 @@ pub(crate) struct Touched {
     /// Whether components were sent.
     has_components: bool,
     /// Whether a component's children changed, or a component came that was not there.
-    reshaped: bool,
+    pub(super) reshaped: bool,
     /// Whether a write could have added rows.
-    grown: bool,
+    pub(super) grown: bool,
     /// The identities that now name other records than before.
     replaced: HashSet<Str>,
 }
@@ -65,8 +59,8 @@ impl Touched {
 pub(crate) struct Transaction {
     journal: Vec<(Str, Undo)>,
     pub touched: Vec<Touched>,
-    /// Memory taken by all that was written, which the journal holds even once it is replaced.
-    pub written_bytes: usize,
+    /// Memory taken by all components and data that came, which the journal holds even once replaced.
+    pub added_bytes: usize,
     /// Whether a surface that is deleted and created again keeps what the user has entered.
     pub keeps_input: bool,
 }
@@ -142,9 +136,13 @@ impl Transaction {
         let (mut reshaped, mut repeated) = (false, None);
         surface.components.reserve(components.len().saturating_sub(first_added));
         for component in components {
-            if !component.seeds.is_empty() {
-                surface.seeding.insert(component.id.clone());
-            }
+            let places = component.seeds.iter().flat_map(|(path, _)| path.readings(""));
+            surface.seeding.extend(places.map(|place| (place, component.id.clone())));
+            let kind = &component.kind;
+            surface.has_nesting_rules |=
+                kind.allowed_parents.is_some() || kind.allowed_children.is_some();
+            surface.component_bytes += component.bytes();
+            self.added_bytes += component.bytes();
             if let Some(path) = component.picked_time() {
                 surface.time_pickers.insert(path.clone(), component.id.clone());
             }
@@ -156,6 +154,7 @@ impl Transaction {
                 }
                 Entry::Occupied(mut place) => {
                     let before = place.get();
+                    surface.component_bytes -= before.bytes();
                     if Arc::ptr_eq(&before.origin, &component.origin) {
                         repeated.get_or_insert_with(|| repeated_id(&component));
                     }
@@ -168,16 +167,11 @@ impl Transaction {
             }
         }
         let added = first_added..surface.components.len();
-        let too_many = added.end > limits::COMPONENTS;
         self.journal.push((id.into(), Undo::Components(added, replaced)));
         let touched = self.touch(id);
         touched.has_components = true;
         touched.reshaped |= reshaped;
         self.seed(id, surface, seeds);
-        if too_many {
-            let reason = format!("a surface may have at most {} components", limits::COMPONENTS);
-            return Err(Problem::error(code::LIMIT, reason));
-        }
         repeated.map_or(Ok(()), Err)
     }
 
@@ -208,15 +202,23 @@ impl Transaction {
         touched.grown |= holds_rows || written.as_ref().is_some_and(Written::added_values);
         let Some(written) = written else { return Ok(()) };
         let removed_values = written.removed_values();
-        self.written_bytes += written.bytes;
+        self.added_bytes += written.bytes;
         self.journal.push((id.into(), Undo::Data(written)));
         if !removed_values {
             return Ok(());
         }
-        let seeding = surface.seeding.iter().filter_map(|id| surface.components.get(id));
+        let Range { start, end } = pointer::range_below(&place);
+        let own = (place.clone(), Str::default())..(place.clone() + "\0", Str::default());
+        let below = surface.seeding.range((start, Str::default())..(end, Str::default()));
+        let seeding = surface.seeding.range(own).chain(below);
+        let mut positions =
+            Vec::from_iter(seeding.filter_map(|(_, id)| surface.components.get_index_of(id)));
+        positions.sort_unstable();
+        positions.dedup();
         let wiped =
             |(path, _): &&(Path, Value)| path.resolve("", surface.data.root(), |_| {}).1.is_none();
-        let seeds = seeding.flat_map(|component| &component.seeds).filter(wiped).cloned().collect();
+        let seeds = positions.into_iter().flat_map(|at| &surface.components[at].seeds);
+        let seeds = seeds.filter(wiped).cloned().collect();
         self.seed(id, surface, seeds);
         Ok(())
     }
@@ -230,40 +232,47 @@ impl Transaction {
             {
                 continue;
             }
-            let written = surface.data.set(&place, value, false);
-            self.journal.extend(written.map(|written| (id.into(), Undo::Data(written))));
+            // The push is refused by then, and further values would only take more memory.
+            if self.added_bytes > limits::MODEL_BYTES {
+                return;
+            }
+            let Ok(written) = surface.data.set(&place, value, false) else { continue };
+            self.added_bytes += written.bytes;
+            self.touch(id).grown = true;
+            self.journal.push((id.into(), Undo::Data(written)));
         }
     }
 
-    /// Checks the trees that changed. With `cheaply`, a large tree is checked only below the
-    /// components that changed, which finds every cycle and keeps a long stream linear.
-    pub(crate) fn audit(
-        &self,
-        model: &mut Model,
-        cheaply: bool,
-        orphans_of: Option<u64>,
-    ) -> Vec<(Str, Finding)> {
-        let mut findings = Vec::new();
-        for touched in &self.touched {
-            let Some(surface) = model.surfaces.get_mut(&touched.id) else { continue };
-            let changed = || self.changed_components(&touched.id);
-            let found = if cheaply
-                && surface.components.len() + surface.links > ALWAYS_CHECKED + 8 * changed().count()
-            {
-                let tops = changed().filter(|_| touched.reshaped);
-                Topology::of(surface).check_below(tops).err().into_iter().collect()
-            } else {
-                audit_surface(surface, touched, orphans_of).unwrap_or_else(|error| vec![error])
-            };
-            findings.extend(found.into_iter().map(|finding| (touched.id.clone(), finding)));
-        }
-        findings
+    pub(super) fn undos_of(&self, surface: &str) -> impl Iterator<Item = &Undo> {
+        self.journal.iter().filter(move |(id, _)| id == surface).map(|(_, undo)| undo)
     }
 
-    /// Their positions. A stream's transaction has one message, so none is in a deleted surface.
-    fn changed_components(&self, surface: &str) -> impl Iterator<Item = usize> {
-        let own = self.journal.iter().filter(move |(id, _)| id == surface);
-        own.flat_map(|(_, undo)| undo.components())
+    /// What a streamed message has done to the components of each surface that was there before.
+    pub(crate) fn updates(&self, model: &Model) -> Vec<(Str, Update)> {
+        let update = |id: &Str| {
+            let (surface, mut update) = (model.surface(id)?, Update::default());
+            for undo in self.undos_of(id) {
+                update.sent.extend(undo.components().map(|at| surface.components[at].clone()));
+                match undo {
+                    Undo::Components(_, replaced) => {
+                        update.replaced.extend(replaced.iter().map(|(_, old)| old.clone()))
+                    }
+                    Undo::Header(old) if old.root != surface.header.root => {
+                        update.replaced_root.clone_from(&old.root)
+                    }
+                    _ => {}
+                }
+            }
+            let matters = surface.hold.is_some()
+                || !update.replaced.is_empty()
+                || update.replaced_root.is_some();
+            matters.then(|| (id.clone(), update))
+        };
+        self.touched
+            .iter()
+            .filter(|touched| !touched.is_created)
+            .filter_map(|touched| update(&touched.id))
+            .collect()
     }
 
     pub(crate) fn deleted(&self) -> impl Iterator<Item = &Str> {
@@ -279,6 +288,7 @@ impl Transaction {
         mut record: impl FnMut(&Str, Step),
     ) {
         self.settle_recreated_surfaces(model);
+        self.note_former_children(model);
         let is_whole = |undo: &Undo| !matches!(undo, Undo::Components(..) | Undo::Data(_));
         let whole = self.journal.iter().filter(|(_, undo)| is_whole(undo));
         let whole: HashSet<_> = whole.map(|(id, _)| id.clone()).collect();
@@ -299,11 +309,28 @@ impl Transaction {
         for Touched { id, has_components, replaced, .. } in self.touched {
             let Some(surface) = model.surfaces.get_mut(&id) else { continue };
             surface.drop_overruled(&replaced);
+            surface.collect_garbage();
             if has_components && !surface.time_pickers.is_empty() {
                 changed(Change::Data(id.clone(), TIME_PICKERS.into()));
             }
             if !replaced.is_empty() {
                 changed(Change::Records(id, replaced));
+            }
+        }
+    }
+
+    fn note_former_children(&self, model: &mut Model) {
+        for touched in self.touched.iter().filter(|touched| touched.reshaped) {
+            let Some(surface) = model.surfaces.get_mut(&touched.id) else { continue };
+            let former = &mut surface.garbage.former_children;
+            for undo in self.undos_of(&touched.id) {
+                match undo {
+                    Undo::Header(old) => former.extend(old.root.clone()),
+                    Undo::Components(_, replaced) => replaced
+                        .iter()
+                        .for_each(|(_, old)| old.each_child(|id, _| former.push_back(id.clone()))),
+                    _ => {}
+                }
             }
         }
     }
@@ -333,9 +360,13 @@ impl Transaction {
                 (Undo::Header(header), Some(surface)) => surface.header = header,
                 (Undo::Data(written), Some(surface)) => surface.data.undo(written),
                 (Undo::Components(added, replaced), Some(surface)) => {
-                    let replaced = replaced.into_iter().rev();
-                    replaced.for_each(|(position, before)| surface.components[position] = before);
-                    surface.components.truncate(added.start);
+                    for (position, before) in replaced.into_iter().rev() {
+                        surface.component_bytes += before.bytes();
+                        let after = std::mem::replace(&mut surface.components[position], before);
+                        surface.component_bytes -= after.bytes();
+                    }
+                    let dropped = surface.components.drain(added.start..);
+                    surface.component_bytes -= dropped.map(|(_, own)| own.bytes()).sum::<usize>();
                 }
                 (_, None) => {}
             }
@@ -346,23 +377,6 @@ impl Transaction {
     pub(crate) fn reviewing(surfaces: impl IntoIterator<Item = Touched>) -> Self {
         Self { touched: surfaces.into_iter().collect(), ..Self::default() }
     }
-}
-
-fn audit_surface(
-    surface: &mut Surface,
-    touched: &Touched,
-    orphans_of: Option<u64>,
-) -> Result<Vec<Finding>, Finding> {
-    if touched.reshaped {
-        let Measures { may_overflow, links } =
-            Topology::of(surface).check_below(0..surface.components.len())?;
-        (surface.may_overflow, surface.links) = (surface.may_overflow || may_overflow, links);
-    }
-    let topology = Topology::of(surface);
-    if surface.may_overflow && (touched.reshaped || touched.grown) {
-        topology.check_expansion()?;
-    }
-    Ok(if touched.reshaped { topology.survey(orphans_of) } else { Vec::new() })
 }
 
 fn repeated_id(component: &Component) -> Problem {

@@ -59,8 +59,8 @@ fn a_write_that_has_no_place_is_refused() {
         ("/list/0/x", "`/list/0` is a number"),
         ("/list/x", "`x` is not an index"),
         ("/list/01/x", "`01` is not an index"),
-        ("/list/10001", "10000 at most"),
-        ("/new/999999999", "10000 at most"),
+        ("/list/10002", "at most 10000 items"),
+        ("/new/6000/6000", "at most 10000 items"),
     ] {
         let error = after(json!({"name": "A", "list": [1]}), &[(path, json!(1))]).unwrap_err();
         assert!(

@@ -230,7 +230,7 @@ impl World {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, ..properties::config() })]
+    #![proptest_config(ProptestConfig { cases: 400, ..config() })]
 
     #[test]
     fn each_action_is_what_its_frame_showed(has_ids: bool, steps in prop::collection::vec(step(), 1..60)) {

@@ -16,6 +16,7 @@ mod pages;
 mod patterns;
 mod properties;
 mod records;
+mod replacing;
 mod rpc;
 mod saved;
 mod streaming;
@@ -28,12 +29,22 @@ mod views;
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use crate::web::{PageId, Pages};
 use crate::{Diagnostic, Engine, Error, Event, Mode, Report};
 
 const BASIC_V09: &str = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
+
+pub(crate) fn config() -> Config {
+    Config {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
 
 /// A 1.0 surface called `s`, in one message.
 fn surface(components: Value, data: Value) -> String {

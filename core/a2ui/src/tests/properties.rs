@@ -3,7 +3,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::Stream;
@@ -68,20 +67,27 @@ fn message() -> impl Strategy<Value = String> {
     ]
 }
 
+/// Messages that are harmless alone, and too heavy or too deep below what others have built.
+fn past_a_limit() -> impl Strategy<Value = String> {
+    (select(IDS), 0..4).prop_map(|(id, kind)| {
+        let link = |n| column(&format!("{id}{n}"), json!([format!("{id}{}", n + 1)]));
+        let video = json!({"id": "video", "component": "Video", "url": ""});
+        match kind {
+            0 => update(json!([column(id, json!(vec!["video"; 90])), video])),
+            1 => {
+                update(json!([column(id, json!({"componentId": "video", "path": "rows"})), video]))
+            }
+            2 => update((0..47).map(link).chain([column(id, json!([format!("{id}0")]))]).collect()),
+            _ => write("/rows/-", json!({"rows": vec![1; 90]})),
+        }
+    })
+}
+
 fn start() -> String {
     surface(
         json!([column("root", json!({"componentId": "a", "path": "/rows"}))]),
         json!({"rows": [{"x": 1}, {"x": 2}]}),
     )
-}
-
-pub(super) fn config() -> Config {
-    Config {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
 }
 
 proptest! {
@@ -106,6 +112,47 @@ proptest! {
         screen.sync();
         let whole = Screen::showing(&text);
         prop_assert_eq!((screen.picture(), screen.engine.save()), (whole.picture(), whole.engine.save()));
+    }
+
+    #[test]
+    fn any_chunking_of_any_stream_ends_as_one_chunk_does(
+        messages in vec(prop_oneof![8 => message(), 1 => past_a_limit()], 1..10),
+        separator in select(&["\n", "", "\r\n```\nprose\n```json\n", "\n\ndata: ", "\n/* note\n"][..]),
+        damage in vec((any::<prop::sample::Index>(), select(&b"{}[]\",:\\/*\n`<d#\xff "[..])), 0..3),
+        sizes in vec(1..40_usize, 1..8),
+        is_strict: bool,
+    ) {
+        let mut bytes = messages.join(separator).into_bytes();
+        damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        let run = |sizes: &[usize]| {
+            let mode = if is_strict { Mode::Strict } else { Mode::Lenient };
+            let (mut screen, mut stream) = (Screen::showing(&start()), Stream::new(mode));
+            screen.push(&update(json!([field("a", json!(""))])));
+            screen.enter(screen.key("TextField"), "typed");
+            let (mut rest, mut sizes, mut errors) = (&bytes[..], sizes.iter().cycle(), Vec::new());
+            while !rest.is_empty() {
+                let chunk = rest.split_off(..rest.len().min(*sizes.next().unwrap())).unwrap();
+                errors.extend(stream.feed(&mut screen.engine, chunk).errors);
+                screen.sync();
+            }
+            errors.extend(stream.finish(&mut screen.engine).errors);
+            screen.sync();
+            (screen.picture(), screen.engine.save(), errors)
+        };
+        prop_assert_eq!(run(&sizes), run(&[usize::MAX]));
+    }
+
+    #[test]
+    fn a_stream_refuses_the_messages_that_pushes_would(
+        messages in vec(prop_oneof![3 => message(), 1 => past_a_limit()], 1..12),
+    ) {
+        let (mut pushed, mut streamed) = (engine_with(&start()), engine_with(&start()));
+        let mut stream = Stream::new(Mode::Lenient);
+        for message in messages.iter().filter(|text| !text.contains("deleteSurface")) {
+            let errors = stream.feed(&mut streamed, format!("{message}\n").as_bytes()).errors;
+            prop_assert_eq!(errors.is_empty(), pushed.push(message, Mode::Lenient).is_ok(), "{}", message);
+        }
+        prop_assert_eq!(streamed.save(), pushed.save());
     }
 
     #[test]

@@ -107,16 +107,16 @@ fn what_cannot_be_restored_changes_nothing_and_says_why() {
 }
 
 #[test]
-fn a_tree_that_a_stream_took_past_a_limit_opens_again() {
-    let wide: Value = (0..2000).map(|n| format!("level{}", n * 100)).collect();
-    let mut engine = engine_with(&surface(json!([column("root", wide)]), json!({})));
-    let mut stream = crate::Stream::new(Mode::Lenient);
-    for n in 0..60 {
-        let level = column(&format!("level{n}"), json!([format!("level{}", n + 1)]));
-        stream.feed(&mut engine, (update(json!([level])) + "\n").as_bytes());
-    }
-    assert!(stream.finish(&mut engine).errors[0].reason.contains("50 deep"));
-    assert_eq!(restored(&engine.save()).engine.save(), engine.save());
+fn a_saved_tree_that_is_past_a_limit_opens_whole() {
+    let deep = (0..60).map(|n| column(&n.to_string(), json!([(n + 1).to_string()])));
+    let wide = [column("root", json!(vec!["a"; 400])), column("a", json!(vec!["b"; 400]))];
+    let mut saved: Value =
+        serde_json::from_str(&engine_with(&surface(json!([text("b", "B")]), json!({}))).save())
+            .unwrap();
+    saved["surfaces"][0]["components"][0]["list"].as_array_mut().unwrap().extend(deep.chain(wide));
+    let screen = restored(&saved.to_string());
+    assert_eq!(serde_json::from_str::<Value>(&screen.engine.save()).unwrap(), saved);
+    assert!(!screen.keys("Unknown").is_empty());
 }
 
 #[test]

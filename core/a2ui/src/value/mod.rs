@@ -2,7 +2,7 @@
 //! that keep an identity when they move.
 
 mod list;
-mod map;
+pub(crate) mod map;
 mod serde;
 mod surrogates;
 
@@ -177,28 +177,43 @@ impl Value {
     }
 
     /// About how much memory the value takes.
+    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         size_of::<Self>()
             + match self {
-                Self::Text(text) => text.len(),
+                Self::Null | Self::Bool(_) | Self::Number(_) => 0,
+                Self::Text(text) => heap_bytes(text),
+                _ => self.inner_bytes(),
+            }
+    }
+
+    fn inner_bytes(&self) -> usize {
+        ALLOCATION_BYTES
+            + match self {
                 Self::List(list) => list.items().iter().map(Self::bytes).sum(),
-                Self::Map(map) => map.iter().map(|(key, value)| key.len() + value.bytes()).sum(),
-                Self::Embedded(embedded) => embedded.0.len() + embedded.1.bytes(),
+                Self::Map(map) => {
+                    let members = map.iter().map(|(key, value)| key_bytes(key) + value.bytes());
+                    members.sum::<usize>()
+                }
+                Self::Embedded(embedded) => key_bytes(&embedded.0) + embedded.1.bytes(),
                 _ => 0,
             }
     }
 
-    /// Turns each text that holds a JSON list or object into [`Value::Embedded`].
-    pub(crate) fn embed_json_texts(&mut self) {
+    /// Turns each text that holds a JSON list or object into [`Value::Embedded`], for as long as
+    /// those fit into the memory in `room`.
+    pub(crate) fn embed_json_texts(&mut self, room: &mut usize) {
         match self {
             Self::Text(text) if text.trim_start().starts_with(['[', '{']) => {
                 let json = without_lone_surrogates(text);
-                if let Ok(parsed) = Self::parse_within(&json, super::limits::PATH_SEGMENTS) {
+                if let Ok(parsed) = Self::parse_in(&json, super::limits::PATH_SEGMENTS, room) {
                     *self = Self::Embedded(Box::new((std::mem::take(text), parsed)));
                 }
             }
-            Self::List(list) => list.items_mut().iter_mut().for_each(Self::embed_json_texts),
-            Self::Map(map) => map.values_mut().for_each(Self::embed_json_texts),
+            Self::List(list) => {
+                list.items_mut().iter_mut().for_each(|item| item.embed_json_texts(room))
+            }
+            Self::Map(map) => map.values_mut().for_each(|member| member.embed_json_texts(room)),
             _ => {}
         }
     }
@@ -206,6 +221,19 @@ impl Value {
     pub(crate) fn depth(&self) -> usize {
         self.rows().map(|row| row.depth() + 1).max().unwrap_or(0)
     }
+}
+
+/// What an allocator adds to each block.
+const ALLOCATION_BYTES: usize = 16;
+
+/// A short text is stored inline, and takes no memory of its own.
+fn heap_bytes(text: &str) -> usize {
+    if text.len() > size_of::<Str>() { text.len() + ALLOCATION_BYTES } else { 0 }
+}
+
+/// The memory that a key takes in an object.
+pub(crate) fn key_bytes(key: &str) -> usize {
+    size_of::<Str>() + heap_bytes(key)
 }
 
 impl From<bool> for Value {

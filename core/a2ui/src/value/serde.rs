@@ -6,17 +6,27 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
 
-use super::{List, Str, Value};
+use super::{ALLOCATION_BYTES, List, Str, Value};
+use crate::limits;
 
 impl Value {
     pub(crate) fn parse(text: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(text)
+        Self::parse_within(text, usize::MAX)
     }
 
-    /// Fails if lists and objects nest deeper than `levels`.
+    /// Fails if lists and objects nest deeper than `levels`, or take more memory than a message may.
     pub(crate) fn parse_within(text: &str, levels: usize) -> serde_json::Result<Self> {
+        Self::parse_in(text, levels, &mut { limits::MESSAGE_BYTES })
+    }
+
+    /// Takes the memory that the value needs from `room`, and fails if there is too little.
+    pub(super) fn parse_in(
+        text: &str,
+        levels: usize,
+        room: &mut usize,
+    ) -> serde_json::Result<Self> {
         let mut parser = serde_json::Deserializer::from_str(text);
-        let value = Builder::build(&mut parser, levels)?;
+        let value = Builder::build(&mut parser, levels, room)?;
         parser.end().map(|()| value)
     }
 
@@ -59,7 +69,7 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Builder::build(deserializer, usize::MAX)
+        Builder::build(deserializer, usize::MAX, &mut { usize::MAX })
     }
 }
 
@@ -72,25 +82,39 @@ struct Builder {
     keys: Vec<Str>,
     values: Vec<Value>,
     levels_left: usize,
+    bytes_left: usize,
 }
 
 impl Builder {
-    fn build<'de, D: Deserializer<'de>>(from: D, levels_left: usize) -> Result<Value, D::Error> {
+    fn build<'de, D: Deserializer<'de>>(
+        from: D,
+        levels_left: usize,
+        room: &mut usize,
+    ) -> Result<Value, D::Error> {
         let (keys, values) = (Vec::with_capacity(16), Vec::with_capacity(16));
-        let mut builder = Self { keys, values, levels_left };
-        from.deserialize_any(&mut builder)?;
+        let mut builder = Self { keys, values, levels_left, bytes_left: *room };
+        let built = from.deserialize_any(&mut builder);
+        *room = builder.bytes_left;
+        built?;
         Ok(builder.values.pop().unwrap_or_default())
     }
 
     #[inline]
-    fn push<E>(&mut self, value: Value) -> Result<(), E> {
+    fn push<E: Error>(&mut self, value: Value) -> Result<(), E> {
         self.values.push(value);
-        Ok(())
+        self.take_room(size_of::<Value>())
+    }
+
+    /// Texts are not counted, because they take no more than the input that they came from.
+    #[inline]
+    fn take_room<E: Error>(&mut self, bytes: usize) -> Result<(), E> {
+        self.bytes_left = self.bytes_left.saturating_sub(bytes);
+        if self.bytes_left == 0 { Err(too_many_values()) } else { Ok(()) }
     }
 
     fn descend<E: Error>(&mut self) -> Result<usize, E> {
         self.levels_left = self.levels_left.checked_sub(1).ok_or_else(|| E::custom("too deep"))?;
-        Ok(self.values.len())
+        self.take_room(ALLOCATION_BYTES).map(|()| self.values.len())
     }
 
     fn take_items(&mut self, first: usize) -> Vec<Value> {
@@ -102,6 +126,14 @@ impl Builder {
         items.shrink_to_fit();
         items
     }
+}
+
+#[cold]
+fn too_many_values<E: Error>() -> E {
+    E::custom(format!(
+        "a message's values may take at most {} MiB of memory",
+        limits::MESSAGE_BYTES >> 20
+    ))
 }
 
 impl<'de> DeserializeSeed<'de> for &mut Builder {
@@ -155,6 +187,9 @@ impl<'de> Visitor<'de> for &mut Builder {
         let (first, first_key) = (self.descend()?, self.keys.len());
         while entries.next_key_seed(Keys(&mut self.keys))?.is_some() {
             entries.next_value_seed(&mut *self)?;
+            // A large object is copied from the stacks and then indexed, which triples its keys.
+            let is_large = self.keys.len() - first_key > LONG_LIST;
+            self.take_room(size_of::<Str>() * if is_large { 6 } else { 1 })?;
         }
         self.levels_left += 1;
         let map = self.keys.drain(first_key..).zip(self.values.drain(first..)).collect();

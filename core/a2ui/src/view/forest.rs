@@ -10,6 +10,7 @@ use super::seen::{Seen, Target};
 use super::tree::{Load, News, Node, Pass, Tree};
 use super::{NodeKey, Patch, Selection};
 use crate::eval::{Environment, Request};
+use crate::limits::{self, Allowance};
 use crate::model::{Change, Model};
 use crate::value::Str;
 use crate::widgets::{ButtonVariant, Child, Widget};
@@ -53,6 +54,21 @@ pub(crate) struct Findings {
     pub faults: IndexSet<(Str, Str, String), RandomState>,
 }
 
+impl Findings {
+    pub(super) fn add(
+        &mut self,
+        surface: &Str,
+        component: &Str,
+        requests: Vec<Request>,
+        faults: Vec<String>,
+    ) {
+        self.requests.extend(requests);
+        for fault in faults.into_iter().take(limits::CALLS.saturating_sub(self.faults.len())) {
+            self.faults.insert((surface.clone(), component.clone(), fault));
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Forest {
     /// By surface id.
@@ -61,6 +77,8 @@ pub(crate) struct Forest {
     pub(super) seen: Seen,
     /// The engine's revision when the screen last connected.
     connected_at: u64,
+    /// That of the last refresh.
+    allowance: Option<Allowance>,
 }
 
 impl Forest {
@@ -69,17 +87,15 @@ impl Forest {
     pub fn mark(&mut self, change: &Change, news_at: Option<u64>) {
         let Some(tree) = self.trees.get_mut(change.surface()) else { return };
         news_at.into_iter().for_each(|revision| tree.note_news(revision));
-        match change {
-            Change::Surface(_) => tree.mark_all(),
-            Change::Component(_, component) => tree.mark_component(component, None),
-            Change::Row(_, component, row) => tree.mark_component(component, Some(row)),
-            Change::Data(_, place) => tree.mark_data(place),
-            Change::Records(_, replaced) => tree.mark_records(replaced),
-        }
+        tree.marks.add(change);
     }
 
     pub fn mark_all(&mut self) {
-        self.trees.values_mut().for_each(Tree::mark_all);
+        self.trees.values_mut().for_each(|tree| tree.marks.all = true);
+    }
+
+    pub fn memory(&self) -> usize {
+        self.trees.values().map(Tree::memory).sum()
     }
 
     pub fn move_window(&mut self, key: NodeKey, rows: Range<usize>, focused: Option<NodeKey>) {
@@ -181,7 +197,11 @@ impl Forest {
         revision: u64,
     ) -> Findings {
         let shown = || model.shown().filter(|(id, _)| selection.includes(id));
-        let (load_before, mut lost_a_tree) = (Load::of(self.trees.values()), false);
+        let allowance =
+            Allowance::for_input(shown().map(|(_, surface)| surface.input_bytes()).sum());
+        let allowance_before = self.allowance.replace(allowance).unwrap_or(allowance);
+        let (load_before, mut lost_a_tree) =
+            (Load::of(self.trees.values(), allowance_before), false);
         if !shown().map(|(id, _)| id).eq(self.trees.keys()) {
             let mut before = std::mem::take(&mut self.trees);
             let news = News { latest: revision, missed: self.connected_at };
@@ -200,7 +220,8 @@ impl Forest {
             self.changes.surfaces_changed = true;
             lost_a_tree = !before.is_empty();
         }
-        let (mut load, mut findings) = (Load::of(self.trees.values()), Findings::default());
+        let (mut load, mut findings) =
+            (Load::of(self.trees.values(), allowance), Findings::default());
         let mut refresh_trees = |forest: &mut Self, load: &mut Load| {
             for ((id, surface), tree) in shown().zip(forest.trees.values_mut()) {
                 tree.refresh(Pass::new(
@@ -215,7 +236,7 @@ impl Forest {
         };
         refresh_trees(self, &mut load);
         // The surfaces share their limits, so room in one may let in what another had to leave out.
-        if lost_a_tree || load.is_lighter_than(&load_before) {
+        if lost_a_tree || load.has_more_room_than(&load_before) {
             self.trees.values_mut().for_each(Tree::retry_refused);
             refresh_trees(self, &mut load);
         }

@@ -11,10 +11,11 @@ use super::edit::accept;
 use super::seen::Target;
 use crate::eval::{Environment, Evaluator};
 use crate::expr::Expr;
+use crate::limits::{self, Allowance};
 use crate::model::{Component, RowKey, Scope, Surface};
+use crate::pointer;
 use crate::value::{Str, Value};
 use crate::widgets::{Child, Resolver, Severity};
-use crate::{limits, pointer};
 
 pub(super) struct Field {
     pub target: Target,
@@ -61,7 +62,7 @@ impl<'a> Form<'a> {
         let (holds_field, trail, work, fields) = Default::default();
         let mut form =
             Self { env, surface, data, button, places, holds_field, trail, work, fields };
-        if let Some(root) = surface.header.root.as_ref().filter(|_| !places.is_empty()) {
+        if let Some(root) = surface.root().filter(|_| !places.is_empty()) {
             form.visit(root, &Arc::default())?;
         }
         Some(form.fields)
@@ -139,7 +140,7 @@ impl<'a> Form<'a> {
             has_checks: error.is_some() || component.prop("@checks").is_some(),
             error,
         });
-        self.spend(resolved.trace.spent as u64 + limits::WORK_FOR_A_NODE)
+        self.spend(resolved.work() + limits::WORK_FOR_A_NODE)
     }
 
     fn is_read(&self, place: &str) -> bool {
@@ -164,7 +165,7 @@ impl<'a> Form<'a> {
 
     fn spend(&mut self, work: u64) -> Option<()> {
         self.work += work;
-        (self.work <= limits::FRAME_EVALUATION_BYTES).then_some(())
+        (self.work <= Allowance::for_input(self.surface.input_bytes()).patch_work).then_some(())
     }
 }
 

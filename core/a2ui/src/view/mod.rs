@@ -26,6 +26,7 @@ mod forest;
 mod form;
 mod index;
 mod intent;
+mod marks;
 mod seen;
 mod sheet;
 mod tap;
@@ -363,6 +364,11 @@ impl<'a> View<'a> {
             }
         };
         calls.map(take).collect()
+    }
+
+    /// About how much memory its nodes take.
+    pub(crate) fn memory(&self) -> usize {
+        self.state().forest.memory()
     }
 
     /// Tells the view that its screen has `patch`, so that no input will come for an older one.

@@ -13,13 +13,19 @@ use smallvec::SmallVec;
 use super::NodeKey;
 use super::forest::{Changes, Findings};
 use super::index::NodeIndex;
+use super::marks::Marks;
 use super::seen::{Seen, Target};
-use crate::eval::{Environment, Evaluator, Remembered};
-use crate::limits;
+use crate::eval::{Environment, Evaluator, Remembered, Trace};
+use crate::limits::{self, Allowance};
 use crate::model::{Component, Scope, Surface, is_replaced};
 use crate::pointer::ancestors;
 use crate::value::Str;
-use crate::widgets::{Child, Pending, Props, Resolved, Resolver, Unknown, Widget, Window};
+use crate::widgets::{
+    Child, PLACEHOLDER_WEIGHT, Pending, Props, Resolved, Resolver, Unknown, Widget, Window,
+};
+
+/// A node that is left out follows at most this many of the places that it read.
+const READS_OF_A_PLACEHOLDER: usize = 2;
 
 /// What makes a node the same node after a change: its component, and its row.
 type Identity = (Str, Str);
@@ -42,7 +48,9 @@ pub struct Node {
     depth: usize,
     /// What it counts towards the view's limit on text: its values, the paths that it reads,
     /// and the ids and rows of its children. It is 0 until the node is first resolved.
-    bytes: usize,
+    bytes: u32,
+    /// About how many kilobytes it takes on a page.
+    page_weight: u32,
     /// The places in the data whose values it read.
     reads: Box<[Str]>,
     /// The places in the data whose rows it counted.
@@ -72,7 +80,7 @@ impl Node {
     }
 
     fn new(key: NodeKey, component: Str, scope: Arc<Scope>, parent: NodeKey, depth: usize) -> Self {
-        let (children, interactive, bytes, reads, lists, memory) = Default::default();
+        let (children, interactive, bytes, page_weight, reads, lists, memory) = Default::default();
         let props = Widget::from(Pending {}).into();
         Self {
             key,
@@ -84,6 +92,7 @@ impl Node {
             parent,
             depth,
             bytes,
+            page_weight,
             reads,
             lists,
             memory,
@@ -116,7 +125,8 @@ pub(super) struct Tree {
     row_counters: NodeIndex,
     /// The nodes to resolve at the next refresh.
     stale: HashSet<NodeKey>,
-    /// The identities that have come to name other records since the last refresh.
+    pub marks: Marks,
+    /// During a refresh, the identities that have come to name other records since the last.
     replaced: HashSet<Str>,
     /// The buttons that show as sent.
     sent: HashSet<NodeKey>,
@@ -126,6 +136,7 @@ pub(super) struct Tree {
     /// Whether a node has been left out for a limit since `retry_refused` last ran.
     has_refused: bool,
     bytes: usize,
+    page_weight: u64,
 }
 
 /// When a surface was changed by anyone but this view's user, in the engine's revisions.
@@ -137,35 +148,37 @@ pub(super) struct News {
 }
 
 /// What counts towards the limits that the surfaces of a view share.
-#[derive(Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Load {
-    nodes: usize,
+    allowance: Allowance,
+    page_weight: u64,
     bytes: usize,
-    /// Bytes that expressions have copied or built during this refresh.
-    spent: u64,
+    /// The work of this refresh so far.
+    work: u64,
 }
 
 impl Load {
-    pub(super) fn of<'a>(trees: impl Iterator<Item = &'a Tree>) -> Self {
-        let mut load = Self::default();
+    pub(super) fn of<'a>(trees: impl Iterator<Item = &'a Tree>, allowance: Allowance) -> Self {
+        let mut load = Self { allowance, page_weight: 0, bytes: 0, work: 0 };
         trees.for_each(|tree| load.add(tree));
         load
     }
 
     /// Whether at least a hundredth of a limit has come free. For less, it is not worth resolving
     /// again the trees that had to leave nodes out.
-    pub(super) fn is_lighter_than(&self, before: &Self) -> bool {
-        self.nodes + limits::PAGE_NODES / 100 < before.nodes
-            || self.bytes + limits::VIEW_BYTES / 100 < before.bytes
+    pub(super) fn has_more_room_than(&self, before: &Self) -> bool {
+        let (now, then) = (self.allowance, before.allowance);
+        self.page_weight + then.page_weight * 101 / 100 < before.page_weight + now.page_weight
+            || self.bytes + then.view_bytes / 100 * 101 < before.bytes + now.view_bytes
     }
 
     fn add(&mut self, tree: &Tree) {
-        self.nodes += tree.nodes.len();
+        self.page_weight += tree.page_weight;
         self.bytes += tree.bytes;
     }
 
     fn remove(&mut self, tree: &Tree) {
-        self.nodes -= tree.nodes.len();
+        self.page_weight -= tree.page_weight;
         self.bytes -= tree.bytes;
     }
 }
@@ -223,12 +236,14 @@ impl Tree {
             readers: NodeIndex::default(),
             row_counters: NodeIndex::default(),
             stale: [root].into_iter().collect(),
+            marks: Marks::default(),
             replaced: HashSet::default(),
             sent: HashSet::default(),
             open_modals: BTreeSet::new(),
             news,
             has_refused: false,
             bytes: 0,
+            page_weight: 0,
         }
     }
 
@@ -253,38 +268,50 @@ impl Tree {
         }
     }
 
-    pub(super) fn mark_all(&mut self) {
-        self.stale.extend(self.nodes.keys());
-    }
-
     /// Tries again to show the nodes that were left out for a limit.
     pub(super) fn retry_refused(&mut self) {
-        if std::mem::take(&mut self.has_refused) {
-            self.mark_all();
+        self.marks.all |= std::mem::take(&mut self.has_refused);
+    }
+
+    /// About how much memory its nodes take.
+    pub(super) fn memory(&self) -> usize {
+        self.bytes + 2 * self.nodes.len() * size_of::<Node>()
+    }
+
+    /// Finds the nodes that the marked changes affect.
+    fn find_stale(&mut self) {
+        let Marks { all, mut components, mut places, .. } = self.marks.take();
+        if all {
+            return self.stale.extend(self.nodes.keys());
         }
-    }
-
-    /// Marks the nodes of a component: all of them, or only those in the row with this identity.
-    pub(super) fn mark_component(&mut self, id: &str, row: Option<&str>) {
-        let all = self.nodes.iter().map(|(key, node)| (node.component.clone(), *key));
-        let instances = self.instances.get_or_insert_with(|| all.collect()).at(id);
-        let is_wanted = |key: &NodeKey| row.is_none_or(|row| self.nodes[key].scope.identity == row);
-        self.stale.extend(instances.filter(is_wanted));
-    }
-
-    pub(super) fn mark_records(&mut self, replaced: &HashSet<Str>) {
-        self.replaced.extend(replaced.iter().cloned());
-        // A screen that is away is never refreshed, so this must not grow without end.
-        if self.replaced.len() > limits::REPLACED_RECORDS {
-            self.replaced = [Str::default()].into_iter().collect();
+        components.sort_unstable();
+        components.dedup();
+        for (id, row) in &components {
+            let all = self.nodes.iter().map(|(key, node)| (node.component.clone(), *key));
+            let instances = self.instances.get_or_insert_with(|| all.collect()).at(id);
+            let is_wanted = |key: &NodeKey| {
+                row.as_ref().is_none_or(|row| self.nodes[key].scope.identity == row)
+            };
+            self.stale.extend(instances.filter(is_wanted));
         }
-    }
-
-    pub(super) fn mark_data(&mut self, place: &str) {
-        self.stale
-            .extend(self.readers.at_or_below(place).chain(self.row_counters.at_or_below(place)));
-        self.stale.extend(ancestors(place).flat_map(|above| self.readers.at(above)));
-        self.stale.extend(ancestors(place).take(1).flat_map(|parent| self.row_counters.at(parent)));
+        places.sort_unstable();
+        places.dedup();
+        // Many places can lie below one that many nodes read, so each is looked up once.
+        let mut above = SmallVec::<[_; 8]>::new();
+        for place in &places {
+            self.stale.extend(
+                self.readers.at_or_below(place).chain(self.row_counters.at_or_below(place)),
+            );
+            above.extend(
+                ancestors(place).enumerate().map(|(distance, outer)| (outer, distance == 0)),
+            );
+        }
+        above.sort_unstable();
+        above.dedup();
+        for (outer, is_parent) in above {
+            self.stale.extend(self.readers.at(outer));
+            self.stale.extend(self.row_counters.at(outer).take_while(|_| is_parent));
+        }
     }
 
     pub(super) fn move_window(&mut self, key: NodeKey, rows: Range<usize>, keep: Option<NodeKey>) {
@@ -299,6 +326,8 @@ impl Tree {
     /// Resolves the marked nodes, and creates and removes their children.
     pub(super) fn refresh(&mut self, mut pass: Pass) {
         pass.load.remove(self);
+        self.replaced = std::mem::take(&mut self.marks.replaced);
+        self.find_stale();
         if !self.replaced.is_empty() {
             self.stale.extend(self.row_counters.at_or_below(""));
         }
@@ -343,38 +372,56 @@ impl Tree {
     fn resolve(&mut self, key: NodeKey, pass: &mut Pass) {
         self.stale.remove(&key);
         let Some(position) = self.nodes.get_index_of(&key) else { return };
-        let refusal = self.refusal(&self.nodes[position], pass);
-        self.has_refused |= refusal.is_some();
-        let node = &mut self.nodes[position];
-        let component = pass.surface.component(&node.component);
-        // The agent hears of the first refusal, since it would otherwise think that all is shown.
-        if let Some(reason) =
-            refusal.clone().filter(|_| pass.surface.draft.is_none() && node.depth > 0)
-            && !std::mem::replace(&mut pass.refused, true)
-        {
-            pass.findings.faults.insert((pass.id.clone(), node.component.clone(), reason));
+        let mut memory = self.nodes[position].memory.take().map(|kept| *kept).unwrap_or_default();
+        let node = &self.nodes[position];
+        let (mut refusal, component) =
+            (self.refusal(node, pass), pass.surface.component(&node.component));
+        let mut resolved = match component {
+            _ if node.depth == 0 => Resolved::surface(pass.id, pass.surface),
+            Some(component) if refusal.is_none() => {
+                let mut eval = Evaluator::new(pass.env, pass.id, pass.surface, &node.scope);
+                eval.previous_answers = &memory.answers;
+                Resolver::new(eval, component, &node.scope).windowed(&mut memory.window).resolve()
+            }
+            _ => Resolved::placeholder(Widget::from(Pending {})),
+        };
+        pass.load.work += resolved.work() + limits::WORK_FOR_A_NODE;
+        let mut bytes = resolved.bytes();
+        let new_children = resolved.children.len().saturating_sub(node.children.len()) as u64;
+        let weight = resolved.page_weight + new_children * PLACEHOLDER_WEIGHT;
+        refusal =
+            refusal.or_else(|| component.and_then(|_| self.excess(node, weight, bytes, pass)));
+        let refusal = refusal.filter(|_| node.depth > 0);
+        let interactive =
+            component.filter(|own| node.depth > 0 && refusal.is_none() && own.is_interactive());
+        if let Some(reason) = refusal {
+            self.has_refused = true;
+            // The agent hears of the first refusal, since it would otherwise think that all is shown.
+            if !pass.surface.has_overlay() && !std::mem::replace(&mut pass.refused, true) {
+                pass.findings.faults.insert((
+                    pass.id.clone(),
+                    node.component.clone(),
+                    reason.clone(),
+                ));
+            }
+            // It goes on reading what made it too large, so that it is shown once that has shrunk.
+            let Trace { mut reads, lists, .. } = resolved.trace;
+            reads.truncate(READS_OF_A_PLACEHOLDER);
+            let trace = Trace { reads, lists, ..Trace::default() };
+            resolved =
+                Resolved { trace, ..Resolved::placeholder(Widget::from(Unknown { reason })) };
+            bytes = resolved.bytes().min(size_of::<Node>());
         }
-        let interactive = component
-            .filter(|component| node.depth > 0 && refusal.is_none() && component.is_interactive());
+
+        let Resolved { mut props, children, trace, page_weight, .. } = resolved;
+        let node = &mut self.nodes[position];
         if node.interactive.as_ref().map(Arc::as_ptr) != interactive.map(Arc::as_ptr) {
             node.supersede(pass.id, pass.seen);
             node.interactive = interactive.cloned();
         }
-        let Memory { mut window, answers } =
-            node.memory.take().map(|kept| *kept).unwrap_or_default();
-        let resolved = match (refusal, component) {
-            _ if node.depth == 0 => Resolved::surface(pass.id, pass.surface),
-            (Some(reason), _) => Resolved::placeholder(Widget::from(Unknown { reason })),
-            (_, None) => Resolved::placeholder(Widget::from(Pending {})),
-            (_, Some(component)) => {
-                let mut eval = Evaluator::new(pass.env, pass.id, pass.surface, &node.scope);
-                eval.previous_answers = &answers;
-                Resolver::new(eval, component, &node.scope).windowed(&mut window).resolve()
-            }
-        };
-        let Resolved { mut props, children, trace, .. } = resolved;
-        if window.is_some() || !trace.answers.is_empty() {
-            node.memory = Some(Box::new(Memory { window, answers: trace.answers }));
+        memory.answers = trace.answers;
+        if memory.window.is_some() || !memory.answers.is_empty() {
+            node.memory = Some(Box::new(memory));
         }
         props.sent = matches!(props.widget, Widget::Button(_)) && self.sent.contains(&key);
         if matches!(&props.widget, Widget::Modal(modal) if modal.open) {
@@ -384,20 +431,12 @@ impl Tree {
         }
         self.readers.replace(key, &mut node.reads, trace.reads);
         self.row_counters.replace(key, &mut node.lists, trace.lists);
-        pass.findings.requests.extend(trace.requests);
-        for fault in trace.faults {
-            if pass.findings.faults.len() < limits::CALLS {
-                pass.findings.faults.insert((pass.id.clone(), node.component.clone(), fault));
-            }
-        }
-        pass.load.spent += trace.spent as u64;
+        pass.findings.add(pass.id, &node.component, trace.requests, trace.faults);
 
-        let places = node.reads.iter().chain(&node.lists).map(Str::len);
-        let names = children.iter().map(|child| child.component.len() + child.scope.place.len());
-        let bytes = places.chain(names).fold(trace.kept, usize::saturating_add);
-        let bytes = bytes.clamp(1, limits::VIEW_BYTES);
         let is_new = node.bytes == 0;
-        self.bytes = self.bytes + bytes - std::mem::replace(&mut node.bytes, bytes);
+        self.bytes = self.bytes + bytes - std::mem::replace(&mut node.bytes, bytes as u32) as usize;
+        self.page_weight += page_weight;
+        self.page_weight -= u64::from(std::mem::replace(&mut node.page_weight, page_weight as u32));
         // A node that has moved keeps its key, so the screen may have other properties under it.
         if props != node.props || is_new {
             node.props = props;
@@ -408,12 +447,12 @@ impl Tree {
         }
     }
 
-    /// Why a node must be left out, if it must. Most of this is also checked when a message is
-    /// applied, but a draft is shown before that, and the amount of text is known only here.
+    /// Why a node must be left out before it is resolved, if it must. A message is checked when it
+    /// is applied, but an overlay is shown without that, and the work is known only here.
     fn refusal(&self, node: &Node, pass: &Pass) -> Option<String> {
         let mut above =
             std::iter::successors(Some(node), |node| self.nodes.get(&node.parent)).skip(1);
-        if pass.surface.draft.is_some()
+        if pass.surface.has_overlay()
             && above.any(|above| above.depth > 0 && above.component == node.component)
         {
             return Some("A component cannot contain itself".into());
@@ -421,17 +460,19 @@ impl Tree {
         if node.depth > limits::TREE_DEPTH {
             return Some(format!("Components may nest at most {} deep", limits::TREE_DEPTH));
         }
-        let Load { nodes, bytes, spent } = *pass.load;
-        let limit = if nodes + self.nodes.len() + pass.wanted.len() > limits::PAGE_NODES {
-            format!("hold at most {} nodes", limits::PAGE_NODES)
-        } else if bytes + self.bytes - node.bytes > limits::VIEW_BYTES {
-            format!("hold at most {} MiB of text", limits::VIEW_BYTES >> 20)
-        } else if spent > limits::FRAME_EVALUATION_BYTES {
-            format!("build at most {} MiB of values at once", limits::FRAME_EVALUATION_BYTES >> 20)
-        } else {
-            return None;
-        };
-        Some(format!("Too large to show: a page may {limit}"))
+        (pass.load.work > pass.load.allowance.patch_work).then(|| "Too costly to show".into())
+    }
+
+    /// Why a resolved node must be left out, if it must. `weight` and `bytes` would be its own.
+    fn excess(&self, node: &Node, weight: u64, bytes: usize, pass: &Pass) -> Option<String> {
+        let Load { allowance, page_weight, bytes: other_bytes, .. } = *pass.load;
+        // Each child that is still to come may become a placeholder, so it has that much set aside.
+        let reserved = pass.wanted.len() as u64 * PLACEHOLDER_WEIGHT;
+        let weight =
+            page_weight + self.page_weight - u64::from(node.page_weight) + reserved + weight;
+        let is_too_large = weight > allowance.page_weight
+            || other_bytes + self.bytes - node.bytes as usize + bytes > allowance.view_bytes;
+        (is_too_large && node.depth > 0).then(|| "Too large to show".into())
     }
 
     /// Keeps the children that are still wanted, and queues the others.
@@ -505,7 +546,8 @@ impl Tree {
         node.supersede(pass.id, pass.seen);
         self.stale.remove(&key);
         self.open_modals.remove(&(node.depth, key));
-        self.bytes -= node.bytes;
+        self.bytes -= node.bytes as usize;
+        self.page_weight -= u64::from(node.page_weight);
         self.readers.replace(key, &mut node.reads, Vec::new());
         self.row_counters.replace(key, &mut node.lists, Vec::new());
         if let Some(instances) = &mut self.instances {

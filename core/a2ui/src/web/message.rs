@@ -106,6 +106,11 @@ impl PageMessage {
             let most = limits::PUSH_BYTES >> 20;
             return Err(Error::invalid(format!("a page's message may have at most {most} MiB")));
         }
+        // The parser of these messages would take many times the memory of a long list in one.
+        let is_heavy = |value: Value| value.bytes() > limits::EVALUATION_BYTES + text.len();
+        if text.len() > limits::ACTION_BYTES / 4 && Value::parse(text).map_or(true, is_heavy) {
+            return Err(Error::invalid("the page's message is invalid, or has too many values"));
+        }
         // The cause is left out, because it may quote what the user typed.
         let Envelope { on, message } = serde_json::from_str(text).map_err(|error| {
             Error::invalid(format!("the page's message is invalid at column {}", error.column()))

@@ -213,10 +213,14 @@ impl Pages {
     }
 
     fn forget_old_pages(&mut self, engine: &mut Engine) {
-        let idle = || self.pages.iter().filter(|(_, page)| !page.is_connected).map(|(id, _)| *id);
-        let oldest = idle().next().filter(|_| idle().count() > RESUMABLE_PAGES);
-        if let Some(page) = oldest.and_then(|id| self.pages.shift_remove(&id)) {
-            engine.close_view(page.view);
+        let idle = self.pages.iter().rev().filter(|(_, page)| !page.is_connected);
+        let mut bytes = 0;
+        let older = idle.skip(1).enumerate().filter(|(count, (_, page))| {
+            bytes += engine.view(page.view).map_or(0, |view| view.memory());
+            count + 1 >= RESUMABLE_PAGES || bytes > limits::IDLE_VIEW_BYTES
+        });
+        for id in older.map(|(_, (id, _))| *id).collect::<Vec<_>>() {
+            self.pages.shift_remove(&id).inspect(|page| engine.close_view(page.view));
         }
     }
 }

@@ -19,6 +19,7 @@ pub struct CheckBox {
 }
 
 impl Component for CheckBox {
+    const PAGE_WEIGHT: u64 = 13;
     const TAKES_CHECKS: bool = true;
     const IS_FIELD: bool = true;
 

@@ -49,6 +49,7 @@ choices! {
 }
 
 impl Component for ChoicePicker {
+    const PAGE_WEIGHT: u64 = 9;
     const ALIASES: &[&str] = &["MultipleChoice"];
     const TAKES_CHECKS: bool = true;
     const IS_FIELD: bool = true;

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::Resolver;
+use super::{Resolver, frame_bytes};
 use crate::expr::Expr;
 use crate::value::{Json, Value};
 
@@ -35,7 +35,7 @@ impl Custom {
             (key.clone(), value)
         });
         let props = Json(Value::Map(props.collect()));
-        component.keep(props.0.bytes());
+        component.keep(frame_bytes(&props.0));
         Self { name: component.type_name().into(), catalog, props }
     }
 }

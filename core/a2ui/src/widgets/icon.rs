@@ -27,6 +27,8 @@ pub struct Icon {
 }
 
 impl Component for Icon {
+    const PAGE_WEIGHT: u64 = 13;
+
     fn schema(version: Version) -> Vec<Field> {
         let values = icons::official_names(version).map(Value::from).collect();
         let name = Shape::Enum { values, open: true };

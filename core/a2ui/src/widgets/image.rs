@@ -35,6 +35,8 @@ choices! {
 }
 
 impl Component for Image {
+    const PAGE_WEIGHT: u64 = 6;
+
     fn schema(version: Version) -> Vec<Field> {
         let smaller = if version == V08 { "scale-down" } else { "scaleDown" };
         let variants = Shape::one_of("icon avatar smallFeature mediumFeature largeFeature header");

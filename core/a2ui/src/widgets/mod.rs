@@ -37,6 +37,7 @@ pub use self::{
 };
 pub(crate) use self::{resolver::*, window::Window};
 use crate::catalog::Field;
+use crate::limits;
 use crate::locale::Locale;
 use crate::value::Value;
 use crate::version::Version;
@@ -68,6 +69,9 @@ pub(crate) trait Component: Sized {
     const ALIASES: &[&str] = &[];
     /// Whether agents may give it `checks`.
     const TAKES_CHECKS: bool = false;
+    /// About how many kilobytes one takes in Chromium, before its texts and its children. If that
+    /// depends on its properties, `resolve` adds the rest with [`Resolver::weigh`].
+    const PAGE_WEIGHT: u64 = limits::LIGHTEST_NODE;
     /// Whether it is a field of a form. A field implements `accept` and `shown`.
     const IS_FIELD: bool = false;
     /// Whether the user can do something with it. Its node is then never used for another record.
@@ -107,6 +111,7 @@ pub(crate) struct CatalogEntry {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub takes_checks: bool,
+    pub page_weight: u64,
     pub is_field: bool,
     pub is_interactive: bool,
     pub edited: &'static str,
@@ -151,6 +156,7 @@ macro_rules! widgets {
             name: stringify!($built_in),
             aliases: $built_in::ALIASES,
             takes_checks: $built_in::TAKES_CHECKS,
+            page_weight: $built_in::PAGE_WEIGHT,
             is_field: $built_in::IS_FIELD,
             is_interactive: $built_in::IS_INTERACTIVE,
             edited: $built_in::EDITED,

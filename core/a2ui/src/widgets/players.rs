@@ -20,6 +20,7 @@ pub struct Video {
 }
 
 impl Component for Video {
+    const PAGE_WEIGHT: u64 = 480;
     const IS_INTERACTIVE: bool = true;
 
     fn schema(_: Version) -> Vec<Field> {
@@ -47,6 +48,7 @@ pub struct AudioPlayer {
 }
 
 impl Component for AudioPlayer {
+    const PAGE_WEIGHT: u64 = 300;
     const IS_INTERACTIVE: bool = true;
 
     fn schema(_: Version) -> Vec<Field> {

@@ -17,14 +17,22 @@ use crate::model::{
     Component, Entry, Local, LocalKey, Provenance, RowKey, Scope, Surface, TIME_PICKERS,
 };
 use crate::problem::quotable;
-use crate::value::{NULL, Str, Value};
+use crate::value::{NULL, Str, Value, key_bytes};
 use crate::{limits, urls};
+
+/// The kilobytes that a placeholder takes on a page.
+pub(crate) const PLACEHOLDER_WEIGHT: u64 = limits::LIGHTEST_NODE;
+/// Text that is laid out takes about a kilobyte for this many bytes, or for one line break.
+const TEXT_BYTES_IN_A_KILOBYTE: usize = 30;
+const WORK_FOR_A_CHILD: u64 = 50;
 
 pub(crate) struct Resolved {
     pub props: Props,
     pub children: Vec<Child>,
     /// Whether a field holds what its kind cannot take, such as letters for a number.
     pub is_malformed: bool,
+    /// About how many kilobytes it takes on a page.
+    pub page_weight: u64,
     /// What the component read, so that it can be resolved again when that changes.
     pub trace: Trace,
 }
@@ -43,12 +51,28 @@ impl Resolved {
             props: widget.into(),
             children: Vec::new(),
             is_malformed: false,
+            page_weight: PLACEHOLDER_WEIGHT,
             trace: Trace::default(),
         }
     }
 
+    /// The memory that a view needs for its values, its reads and its children's names. Never 0.
+    pub fn bytes(&self) -> usize {
+        let Trace { reads, lists, kept, .. } = &self.trace;
+        // A place is held by the node and by an index.
+        let places = reads.iter().chain(lists).map(|place| 2 * key_bytes(place) + 16);
+        let names =
+            self.children.iter().map(|child| child.component.len() + 2 * child.scope.place.len());
+        places.chain(names).fold(*kept, usize::saturating_add).max(1)
+    }
+
+    /// The work that it took, apart from that which every node takes.
+    pub fn work(&self) -> u64 {
+        (self.trace.spent + self.trace.kept) as u64 + self.children.len() as u64 * WORK_FOR_A_CHILD
+    }
+
     pub fn surface(id: &str, surface: &Surface) -> Self {
-        let root = surface.header.root.iter().cloned();
+        let root = surface.root().into_iter().cloned();
         let children = root.map(|component| Child { component, scope: Arc::default() }).collect();
         let widget = Widget::from(super::Surface::new(id, &surface.header.theme));
         Self { children, ..Self::placeholder(widget) }
@@ -65,6 +89,7 @@ pub(crate) struct Resolver<'a> {
     window: Option<&'a mut Option<Box<Window>>>,
     pub(super) children: Vec<Child>,
     rejection: Option<String>,
+    page_weight: u64,
 }
 
 /// The number of rows in a windowed template, and the index of each row that is shown.
@@ -72,7 +97,15 @@ type WindowedRows = (usize, Vec<usize>);
 
 impl<'a> Resolver<'a> {
     pub fn new(eval: Evaluator<'a>, source: &'a Component, scope: &'a Arc<Scope>) -> Self {
-        Self { eval, source, scope, window: None, children: Vec::new(), rejection: None }
+        Self {
+            eval,
+            source,
+            scope,
+            window: None,
+            children: Vec::new(),
+            rejection: None,
+            page_weight: source.page_weight(),
+        }
     }
 
     pub fn windowed(self, window: &'a mut Option<Box<Window>>) -> Self {
@@ -87,11 +120,18 @@ impl<'a> Resolver<'a> {
         if let Some(message) = self.rejection.take() {
             problems.insert(0, FailedCheck { message, severity: Severity::Error });
         }
+        problems.first().inspect(|problem| self.weigh_text(&problem.message));
         let touched = !problems.is_empty() && self.is_touched();
         let disabled = matches!(widget, Widget::Button(_) | Widget::Custom(_))
             && problems.iter().any(|problem| problem.severity == Severity::Error);
         let props = Props { widget, weight, a11y, disabled, problems, touched, sent: false };
-        Resolved { props, children: self.children, is_malformed, trace: self.eval.trace }
+        Resolved {
+            props,
+            children: self.children,
+            is_malformed,
+            page_weight: self.page_weight,
+            trace: self.eval.trace,
+        }
     }
 
     /// Whether it is time to show a field's errors.
@@ -139,7 +179,7 @@ impl<'a> Resolver<'a> {
     /// The value of a part of a property, or null.
     pub fn evaluate(&mut self, expr: &'a Expr) -> Cow<'a, Value> {
         let value = self.eval.value(expr);
-        self.keep(value.bytes());
+        self.keep(frame_bytes(&value));
         value
     }
 
@@ -147,6 +187,21 @@ impl<'a> Resolver<'a> {
     /// counted already.
     pub fn keep(&mut self, bytes: usize) {
         self.eval.trace.kept = self.eval.trace.kept.saturating_add(bytes);
+    }
+
+    /// Adds to the kilobytes that the widget takes on a page.
+    pub fn weigh(&mut self, kilobytes: usize) {
+        self.page_weight += kilobytes as u64;
+    }
+
+    /// Adds the weight of words that the page lays out. Those from [`text`](Self::text) have it.
+    pub fn weigh_text(&mut self, text: &str) {
+        if text.len() >= TEXT_BYTES_IN_A_KILOBYTE {
+            self.weigh(
+                text.len() / TEXT_BYTES_IN_A_KILOBYTE
+                    + memchr::memchr_iter(b'\n', text.as_bytes()).count(),
+            );
+        }
     }
 
     /// The value of a property that the user can edit. An edit that is not in the data holds until
@@ -216,7 +271,9 @@ impl<'a> Resolver<'a> {
 
     /// A property as text, unless that is empty.
     pub fn text(&mut self, key: &str) -> Option<String> {
-        Some(self.value(key).to_text().into_owned()).filter(|text| !text.is_empty())
+        let text = self.value(key).to_text().into_owned();
+        self.weigh_text(&text);
+        Some(text).filter(|text| !text.is_empty())
     }
 
     pub fn number(&mut self, key: &str) -> Option<f64> {
@@ -252,7 +309,7 @@ impl<'a> Resolver<'a> {
             self.eval.trace.faults.push(reason);
             return None;
         }
-        self.keep(value.bytes());
+        self.keep(frame_bytes(&value));
         Some(value)
     }
 
@@ -325,6 +382,19 @@ impl<'a> Resolver<'a> {
             }
         }
         is_windowed.then(|| (total, shown.iter().map(|(_, index)| *index).collect()))
+    }
+}
+
+/// The memory that a value takes, or its length in a frame if that is more. JSON writes a control
+/// character as six bytes.
+pub(super) fn frame_bytes(value: &Value) -> usize {
+    match value {
+        Value::Text(text) if text.is_heap_allocated() => {
+            value.bytes() + 5 * text.bytes().filter(|byte| *byte < b' ').count()
+        }
+        Value::List(list) => list.items().iter().map(frame_bytes).sum(),
+        Value::Map(map) => map.iter().map(|(key, value)| 6 * key.len() + frame_bytes(value)).sum(),
+        _ => value.bytes(),
     }
 }
 

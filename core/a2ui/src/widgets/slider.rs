@@ -28,6 +28,7 @@ pub struct Slider {
 }
 
 impl Component for Slider {
+    const PAGE_WEIGHT: u64 = 19;
     const TAKES_CHECKS: bool = true;
     const IS_FIELD: bool = true;
 

@@ -6,6 +6,9 @@ use crate::expr::{Expr, member};
 use crate::value::Value;
 use crate::version::Version::{self, V08};
 
+/// The kilobytes that each tab and its panel take on a page.
+const TAB_WEIGHT: usize = 3;
+
 /// Shows one of its children at a time. It has a child for each title.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -17,6 +20,7 @@ pub struct Tabs {
 }
 
 impl Component for Tabs {
+    const PAGE_WEIGHT: u64 = 4;
     const IS_INTERACTIVE: bool = true;
     const EDITED: &str = "selected";
 
@@ -32,6 +36,8 @@ impl Component for Tabs {
         for tab in component.expression("tabs").map_or(&[][..], Expr::items) {
             let title = member(tab.members(), "title").map(|title| component.evaluate(title));
             titles.push(title.unwrap_or_default().to_text().into());
+            component.weigh(TAB_WEIGHT);
+            titles.last().inspect(|title: &&String| component.weigh_text(title));
             component.add_child(member(tab.members(), "child"));
         }
         let selected = component.entered("selected").to_number().unwrap_or(0.0) as usize;

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::{Component, Resolver, choices};
+use super::{Component, Resolver, choices, frame_bytes};
 use crate::catalog::{Field, Shape};
 use crate::eval::Piece;
 use crate::markdown;
@@ -31,6 +31,8 @@ choices! {
 }
 
 impl Component for Text {
+    const PAGE_WEIGHT: u64 = 4;
+
     fn schema(version: Version) -> Vec<Field> {
         let variants = if version == V1 { "caption body" } else { "h1 h2 h3 h4 h5 caption body" };
         vec![
@@ -46,7 +48,14 @@ impl Component for Text {
         if variant.is_some_and(|variant| variant != TextVariant::Caption) {
             md = md.map(|nodes| markdown::unwrap_lone(nodes, |tag| tag.starts_with('h')));
         }
-        component.keep(md.as_deref().map_or(0, Markdown::count) * size_of::<MarkdownElement>());
+        let pieces = md.as_deref().map_or(0, Markdown::count);
+        component.keep(pieces * size_of::<MarkdownElement>() / 2);
+        // In Markdown, most of a text's lines become blocks, which are among the pieces.
+        if pieces > 0 {
+            component.weigh(2 * pieces + text.len() / 30)
+        } else {
+            component.weigh_text(&text)
+        }
         Self { text: md.is_none().then_some(text), md, variant }
     }
 
@@ -68,7 +77,7 @@ fn words(component: &mut Resolver) -> (String, Option<Vec<Markdown>>) {
     let sent_texts = &component.eval.env.sent_texts;
     let (value, read) = component.eval.watching(|eval| eval.value(expr));
     let text = value.to_text().into_owned();
-    component.keep(text.len());
+    component.keep(frame_bytes(&value));
     if value.as_str().is_none() || !markdown::may_have_markup(&text) {
         return (text, None);
     }

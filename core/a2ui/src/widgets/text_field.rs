@@ -41,6 +41,7 @@ choices! {
 }
 
 impl Component for TextField {
+    const PAGE_WEIGHT: u64 = 14;
     const TAKES_CHECKS: bool = true;
     const IS_FIELD: bool = true;
 
@@ -80,6 +81,9 @@ impl Component for TextField {
             None => is_for_email(component).then_some(Keyboard::Email),
             _ => (is_number && !may_be_negative(component, &value)).then_some(Keyboard::Decimal),
         };
+        component.weigh_text(&text);
+        component.weigh(if variant == Some(TextFieldVariant::LongText) { 6 } else { 0 });
+        component.weigh(if variant == Some(TextFieldVariant::Date) { 60 } else { 0 });
         let value = if is_masked { MASK.into() } else { text };
         Self { label, value, placeholder, variant, keyboard }
     }
@@ -87,6 +91,10 @@ impl Component for TextField {
     /// The value keeps the type that the agent gave it. A number field with none gives a number.
     fn accept(&self, edit: Edit, held: &Held) -> Option<Value> {
         let Edit::Text(text) = edit else { return None };
+        // The agent's own number may have more digits than one that is typed can keep.
+        if text == self.value && matches!(held.value, Value::Number(_)) {
+            return Some(held.value.clone());
+        }
         let was_number = matches!(held.original, Value::Number(_));
         if self.variant != Some(TextFieldVariant::Number) {
             // A phone's keyboard adds a space after an address that it has completed.

@@ -1,8 +1,11 @@
 //! Prints one Markdown table row for each measure. An argument keeps the rows that contain it.
 //!
 //! `--push FILE` instead prints the nanoseconds of one push, for the shells to compare theirs with.
+//! `--costs` prints the table of worst cases, and runs `--cost WAY FILE` for each try.
 
 mod cli;
+mod costly;
+mod costs;
 mod engine;
 mod host;
 mod peers;
@@ -17,10 +20,11 @@ use table::{Table, median, timed};
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    if let [flag, file] = &args[..]
-        && flag == "--push"
-    {
-        return one_push(&std::fs::read_to_string(file)?);
+    match Vec::from_iter(args.iter().map(String::as_str))[..] {
+        ["--push", file] => return one_push(&std::fs::read_to_string(file)?),
+        ["--costs", ref filter @ ..] => return costs::measure(&filter.concat()),
+        ["--cost", way, file] => return costs::one_input(way, file),
+        _ => {}
     }
     let table = Table::new(args.concat());
     engine::measure(&table)?;
