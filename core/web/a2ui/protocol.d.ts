@@ -532,7 +532,7 @@ align?: Align,
  */
 total?: number,
 /**
- * With `total`, the row index of each child.
+ * With `total`, the number of rows before each child. Deleted items are not counted.
  */
 at?: Array<number>, };
 

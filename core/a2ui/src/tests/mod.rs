@@ -25,6 +25,7 @@ mod typed;
 mod validation;
 mod values;
 mod views;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};

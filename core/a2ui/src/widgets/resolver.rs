@@ -8,14 +8,13 @@ use serde::de::DeserializeOwned;
 use serde::de::value::StrDeserializer;
 
 use super::checks::failed_checks;
+use super::window::Rows;
 use super::{Accessibility, Custom, FailedCheck, Props, Severity, Unknown, Widget, Window};
 use crate::catalog::Implementation;
 use crate::eval::{Evaluator, Trace};
 use crate::expr::{Expr, Template};
 use crate::locale::Locale;
-use crate::model::{
-    Component, Entry, Local, LocalKey, Provenance, RowKey, Scope, Surface, TIME_PICKERS,
-};
+use crate::model::{Component, Entry, Local, LocalKey, Provenance, Scope, Surface, TIME_PICKERS};
 use crate::problem::quotable;
 use crate::value::{NULL, Str, Value, key_bytes};
 use crate::{limits, urls};
@@ -92,7 +91,7 @@ pub(crate) struct Resolver<'a> {
     page_weight: u64,
 }
 
-/// The number of rows in a windowed template, and the index of each row that is shown.
+/// The number of rows in a windowed template, and the rank of each row that is shown.
 type WindowedRows = (usize, Vec<usize>);
 
 impl<'a> Resolver<'a> {
@@ -363,25 +362,18 @@ impl<'a> Resolver<'a> {
         template: &Template,
         window: Option<&mut Window>,
     ) -> Option<WindowedRows> {
-        let (place, rows) = self.eval.rows(&template.rows);
-        let (total, list) = (rows.row_count(), self.scope.list(place, self.eval.data));
-        let is_windowed = window.is_some() && total > limits::UNWINDOWED_ROWS;
-        let shown: Cow<[_]> = match window {
-            Some(window) => window.select(rows).into(),
-            None => {
-                (0..total).filter_map(|index| Some((RowKey::at(rows, index)?.0, index))).collect()
-            }
+        let (place, items) = self.eval.rows(&template.rows);
+        let list = self.scope.list(place, self.eval.data);
+        let (total, shown): (_, Cow<[_]>) = match window.map(|window| window.select(items)) {
+            Some((total, shown)) => (Some(total), shown.into()),
+            None => (None, Rows::of(items).all().into()),
         };
-        for (key, index) in shown.iter() {
-            // A deleted item leaves a null behind. In a window its place must still be counted.
-            let is_deleted = RowKey::at(rows, *index).is_some_and(|(_, row)| row.is_null());
-            if !is_deleted || is_windowed {
-                let component =
-                    if is_deleted { Str::default() } else { template.component.clone() };
-                self.children.push(Child { component, scope: Arc::new(list.row(key, *index)) });
-            }
-        }
-        is_windowed.then(|| (total, shown.iter().map(|(_, index)| *index).collect()))
+        self.children.extend(shown.iter().map(|row| Child {
+            component: template.component.clone(),
+            scope: Arc::new(list.row(&row.key, row.index)),
+        }));
+        let total = total.filter(|total| *total > limits::UNWINDOWED_ROWS)?;
+        Some((total, shown.iter().map(|row| row.rank).collect()))
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Stack {
     /// The number of rows, if there are so many that only a window of them are its children.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub total: Option<usize>,
-    /// With `total`, the row index of each child.
+    /// With `total`, the number of rows before each child. Deleted items are not counted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub at: Vec<usize>,
 }

@@ -1,4 +1,7 @@
 //! The rows of a long template that a page holds.
+//!
+//! A deleted item leaves a null in the data, which is no row. So a row has two numbers: its index
+//! in the data, and its rank among the rows. The screen knows only ranks.
 
 use std::ops::Range;
 
@@ -6,62 +9,141 @@ use crate::limits;
 use crate::model::RowKey;
 use crate::value::Value;
 
-/// The window follows the first of its rows that is still in the list. After this many rows have
-/// been looked for in vain, it stays at the same indexes.
-const ANCHOR_TRIES: usize = 16;
+/// How many rows are looked for to tell how far the list has moved.
+const ANCHORS: usize = 16;
+
+/// A row, and where it was when it was last selected.
+#[derive(Clone, Debug)]
+pub(super) struct ShownRow {
+    pub key: RowKey,
+    pub index: usize,
+    pub rank: usize,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Window {
+    /// The ranks of the rows to show.
     wanted: Range<usize>,
-    /// The row that holds the focus, and where it was. It stays even when scrolled away.
-    kept: Option<(RowKey, usize)>,
-    /// The rows last selected, and where they were.
-    shown: Vec<(RowKey, usize)>,
+    /// The row that holds the focus. It stays even when scrolled away.
+    kept: Option<ShownRow>,
+    /// The row that the user is looking at, if the screen is scrolled into this list.
+    watched: Option<ShownRow>,
+    shown: Vec<ShownRow>,
 }
 
 impl Window {
-    /// Moves the window to `wanted`. `kept` is the focused row's position among those now shown.
-    pub(crate) fn request(&mut self, wanted: Range<usize>, kept: Option<usize>) {
-        self.wanted = wanted;
-        self.kept = kept.and_then(|kept| self.shown.get(kept).cloned());
+    /// Moves the window to the ranks `wanted`. `child` is the focused row's position among those
+    /// now shown. An empty range moves nothing, and `child` is then the row that is looked at.
+    pub(crate) fn request(&mut self, wanted: Range<usize>, child: Option<usize>) {
+        let row = child.and_then(|child| self.shown.get(child).cloned());
+        if wanted.is_empty() {
+            self.watched = row;
+        } else {
+            (self.wanted, self.kept) = (wanted, row);
+        }
     }
 
-    /// The rows to show, with their indexes. When rows are added or removed above the window, it
-    /// moves by as many, so that the user keeps seeing the same ones.
-    pub(super) fn select(&mut self, rows: &Value) -> &[(RowKey, usize)] {
-        let total = rows.row_count();
-        let Range { mut start, mut end } = self.wanted;
-        let mut anchors = self
-            .kept
-            .iter()
-            .chain(&self.shown)
-            .filter(|(_, was)| self.wanted.contains(was))
-            .take(ANCHOR_TRIES);
-        if let Some((was, now)) =
-            anchors.find_map(|(key, was)| Some((*was, key.position(rows, *was)?)))
-        {
-            end = end.saturating_add(now).saturating_sub(was);
-            // At the very top, new rows come into view.
-            if start > 0 || end > limits::WINDOW_ROWS {
-                start = start.saturating_add(now).saturating_sub(was);
-            }
-        }
-        let length =
-            end.saturating_sub(start).clamp(limits::FIRST_WINDOW_ROWS, limits::WINDOW_ROWS);
-        start = start.min(total.saturating_sub(length));
+    /// The number of rows, and those to show. When rows are added or removed above the user's
+    /// place, the window moves by as many, so that the user keeps seeing the same ones.
+    pub(super) fn select(&mut self, items: &Value) -> (usize, &[ShownRow]) {
+        let rows = Rows::of(items);
+        let total = rows.len();
         self.wanted = if total > limits::UNWINDOWED_ROWS {
+            let moved = self.moved(&rows);
+            let length = moved.len().clamp(limits::FIRST_WINDOW_ROWS, limits::WINDOW_ROWS);
+            let start = moved.start.min(total.saturating_sub(length));
             start..total.min(start + length)
         } else {
             0..total
         };
-        self.kept =
-            self.kept.take().and_then(|(key, was)| key.position(rows, was).map(|now| (key, now)));
+        self.kept = self.kept.take().and_then(|row| rows.find(&row));
+        self.watched = self.watched.take().and_then(|row| rows.find(&row));
 
-        let row = |index: usize| Some((RowKey::at(rows, index)?.0, index));
-        self.shown = self.wanted.clone().filter_map(row).collect();
-        if let Some(kept) = self.kept.clone().filter(|(_, index)| !self.wanted.contains(index)) {
-            self.shown.insert(if kept.1 < self.wanted.start { 0 } else { self.shown.len() }, kept);
+        self.shown = self.wanted.clone().filter_map(|rank| rows.at(rank)).collect();
+        if let Some(kept) = self.kept.clone().filter(|row| !self.wanted.contains(&row.rank)) {
+            let position = if kept.rank < self.wanted.start { 0 } else { self.shown.len() };
+            self.shown.insert(position, kept);
         }
-        &self.shown
+        (total, &self.shown)
+    }
+
+    /// Where the wanted rows are now.
+    fn moved(&self, rows: &Rows) -> Range<usize> {
+        let is_wanted = |row: &&ShownRow| self.wanted.contains(&row.rank);
+        let (kept, watched) =
+            (self.kept.as_ref().filter(is_wanted), self.watched.as_ref().filter(is_wanted));
+        // The focused row is followed wherever it goes, unless the user has scrolled on from it.
+        let focused = kept.filter(|kept| watched.is_none_or(|watched| watched.rank == kept.rank));
+        let step = focused
+            .and_then(|row| Some((row.rank, rows.find(row)?.rank)))
+            .or_else(|| self.step_at(watched.map_or(self.wanted.start, |row| row.rank), rows));
+        let Some((was, now)) = step else { return self.wanted.clone() };
+        let shift = |rank: usize| rank.saturating_add(now).saturating_sub(was);
+        let Range { start, end } = self.wanted;
+        match start {
+            // At the very top, new rows come into view.
+            0 if shift(end) <= limits::WINDOW_ROWS => 0..shift(end),
+            0 if kept.or(watched).is_none() => 0..end,
+            _ => shift(start)..shift(end),
+        }
+    }
+
+    /// The old and the new rank of a row at `place` or soon after it. A row that has left its
+    /// neighbours is not followed, so that a new order does not carry the user away.
+    fn step_at(&self, place: usize, rows: &Rows) -> Option<(usize, usize)> {
+        let wanted = self.shown.iter().filter(|row| self.wanted.contains(&row.rank));
+        let mut near = wanted.skip_while(|row| row.rank + 1 < place).take(ANCHORS).peekable();
+        let first = *near.peek()?;
+        let steps: Vec<_> = near.filter_map(|row| Some((row.rank, rows.find(row)?.rank))).collect();
+        if steps.is_empty() {
+            // They were all deleted or written over, so go on from where they were in the data.
+            return Some((first.rank, rows.rank_of(first.index)));
+        }
+        if steps.is_sorted_by_key(|(_, now)| now) {
+            return steps.iter().find(|(was, _)| *was >= place).or(steps.last()).copied();
+        }
+        let together = |pair: &&[(usize, usize)]| pair[0].0 + pair[1].1 == pair[0].1 + pair[1].0;
+        steps.windows(2).find(together).map(|pair| pair[0])
+    }
+}
+
+/// The items of a list or a map that are not deleted.
+pub(super) struct Rows<'a> {
+    items: &'a Value,
+    /// For each deleted item, in order, its index and the number of rows before it.
+    gaps: Vec<(usize, usize)>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn of(items: &'a Value) -> Self {
+        let mut gaps = Vec::new();
+        items.rows().enumerate().filter(|(_, item)| item.is_null()).for_each(|(index, _)| {
+            gaps.push((index, index - gaps.len()));
+        });
+        Self { items, gaps }
+    }
+
+    pub fn all(&self) -> Vec<ShownRow> {
+        (0..self.len()).filter_map(|rank| self.at(rank)).collect()
+    }
+
+    fn len(&self) -> usize {
+        self.items.row_count() - self.gaps.len()
+    }
+
+    fn at(&self, rank: usize) -> Option<ShownRow> {
+        let index = rank + self.gaps.partition_point(|(_, rows_before)| *rows_before <= rank);
+        Some(ShownRow { key: RowKey::at(self.items, index)?.0, index, rank })
+    }
+
+    /// The number of rows before the item at `index`.
+    fn rank_of(&self, index: usize) -> usize {
+        index - self.gaps.partition_point(|(gap, _)| *gap < index)
+    }
+
+    /// Where `row` is now, unless it has gone.
+    fn find(&self, row: &ShownRow) -> Option<ShownRow> {
+        let index = row.key.position(self.items, row.index)?;
+        self.at(self.rank_of(index)).filter(|found| found.index == index)
     }
 }
