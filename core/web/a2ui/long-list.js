@@ -3,15 +3,18 @@
 // Rows may have any size and none is remembered. The spacers are estimates, and the leading one takes up their error
 // as rows come and go, because correcting the scroll position instead would stop a fling on iOS.
 
-/** @import { ViewNode } from "./node.js" */
-/** @import { Props, Stack } from "./protocol.js" */
-import { Axis } from "./scroll-anchor.js";
+import { Axis, holdScroll } from "./scroll-anchor.js";
 
 /** Engines cannot lay out much more than 30 million device pixels, so longer lists are compressed. */
 const MAX_LIST_PX = 3e6;
 /** The most that the core sends at once. */
 const MAX_WINDOW_ROWS = 500;
 const MIN_ROW_PX = 8;
+
+/**
+ * The element of a list, the rows that it holds, their places among all rows, and how many there are in all.
+ * @typedef {{ el: HTMLElement, children: { el: HTMLElement }[], props: { at?: number[], total?: number } }} RowHolder
+ */
 
 /** @type {Set<LongList>} */
 const longLists = new Set();
@@ -31,13 +34,23 @@ export class LongList {
    * @type {{ shown: Map<Element, number>, index: number, offset: number, endsAt?: number } | undefined}
    */
   #before;
+  /**
+   * A row to scroll to after the next update, or as soon after it as the list is displayed.
+   * @type {number | undefined}
+   */
+  target;
   #node;
+  #request;
   #resizes = new ResizeObserver(() => this.#pitch || this.afterUpdate());
-  #onFocus = () => this.#ask(this.#first, this.#first + this.#rows.length);
+  #onFocus = () => this.#request(this.#first, this.#first + this.#rows.length);
 
-  /** @param {ViewNode<Stack & Props>} node */
-  constructor(node) {
+  /**
+   * @param {RowHolder} node
+   * @param {(start: number, end: number) => void} request Asks for other rows, beside the one that holds focus.
+   */
+  constructor(node, request) {
     this.#node = node;
+    this.#request = request;
     longLists.add(this);
     // A list in a closed tab or modal can be measured only once it is shown.
     this.#resizes.observe(node.el);
@@ -92,6 +105,11 @@ export class LongList {
       const lead = this.#steadyLead(place) ?? estimate;
       this.#setSpacers(lead >= estimate / 2 && lead <= estimate * 2 ? lead : estimate, this.#after * unit);
       if (parked >= 0) el.style.setProperty("--parked", `${this.#offsetOf(at[parked], size)}px`);
+      if (this.target !== undefined) {
+        holdScroll();
+        place.axis.position += place.axis.span(this.#rows[this.target - this.#first])[0] - place.axis.length / 3;
+        this.target = undefined;
+      }
     } else {
       this.#pitch = 0;
       if (!this.#rows.length) this.#ask(0, 40);
@@ -187,10 +205,8 @@ export class LongList {
    * @param {number} end
    */
   #ask(start, end) {
-    const { key, children, connection } = this.#node;
-    const keep = children.find(({ el }) => el.contains(document.activeElement))?.key;
-    const asked = `${start} ${end} ${keep}`;
-    if (asked !== this.#asked) connection.tell({ t: "window", k: key, start, end, keep });
+    const asked = `${start} ${end}`;
+    if (asked !== this.#asked) this.#request(start, end);
     this.#asked = asked;
   }
 }
@@ -200,6 +216,5 @@ export function fillLongLists(again) {
   for (const list of longLists) list.fill(again);
 }
 
-for (const type of ["scroll", "resize"])
-  addEventListener(type, () => fillLongLists(), { capture: true, passive: true });
+for (const type of ["scroll", "resize"]) addEventListener(type, () => fillLongLists(), true);
 new ResizeObserver(() => fillLongLists()).observe(document.body);

@@ -5,6 +5,10 @@
 const ANCHOR_COUNT = 4;
 /** The document's scroller; on a phone only this one hides the toolbars and makes room for the keyboard. */
 const pageScroller = document.documentElement;
+/** What scrolls up and down inside the page. */
+const INNER_SCROLLERS = "dialog, .boxed";
+/** Bubbles from what the user was looking at, and from what they look at now, which is its `detail`. */
+export const WATCH = "easel:watch";
 
 /**
  * For each scroller, its position and its anchors' distances from the start of its content.
@@ -28,7 +32,7 @@ export class Axis {
 
   /** @param {Element} el */
   static around(el) {
-    return new Axis(el.classList.contains("sideways") ? el : (el.closest("dialog") ?? pageScroller));
+    return new Axis(el.matches(".sideways") ? el : (el.closest(INNER_SCROLLERS) ?? pageScroller));
   }
 
   /**
@@ -76,10 +80,17 @@ export function holdScroll() {
     const axis = new Axis(scroller);
     const shift = shiftOf(held.anchors, axis);
     // At the end, the browser has already scrolled back by as much as the content shrank.
-    if (Math.abs(shift) >= 1) axis.position = Math.max(axis.position, axis.atEnd ? held.position : 0) + shift;
+    const wanted = Math.max(axis.position, axis.atEnd ? held.position : 0) + shift;
+    if (Math.abs(shift) >= 1) axis.position = wanted;
     held.position = axis.position;
     const anchors = field && axis.shows(field) ? [field] : held.position > 0 ? firstInView(scroller, axis) : [];
-    held.anchors = anchors.map((el) => [el, axis.span(el)[0] + held.position]);
+    const was = held.anchors[0]?.[0];
+    const now = anchors[0];
+    if (was !== now) {
+      for (const el of [was, now]) el?.dispatchEvent(new CustomEvent(WATCH, { bubbles: true, detail: now }));
+    }
+    // Scrollers move by whole pixels. The fraction that is left counts towards the next shift, or it would add up.
+    held.anchors = anchors.map((el) => [el, axis.span(el)[0] + held.position - ((wanted - held.position) % 1)]);
   }
 }
 
@@ -89,21 +100,22 @@ function editedField(scroller) {
   const inside =
     field?.matches("input, textarea") &&
     scroller.contains(field) &&
-    field.closest("dialog") === scroller.closest("dialog");
+    field.closest(INNER_SCROLLERS) === scroller.closest(INNER_SCROLLERS);
   return inside ? field : null;
 }
 
 /**
- * How far the anchors have moved. Neighbours that disagree were reordered, and are not followed.
+ * How far the anchors have moved. If no neighbours agree, the first counts, unless they were reordered.
  * @param {[Element, number][]} anchors
  * @param {Axis} axis
  */
 function shiftOf(anchors, axis) {
-  const shifts = anchors
-    .filter(([el]) => el.getClientRects().length && !el.closest("[data-parked]"))
-    .map(([el, offset]) => axis.span(el)[0] + axis.position - offset);
+  const left = anchors.filter(([el]) => el.getClientRects().length && !el.closest("[data-parked]"));
+  const starts = left.map(([el]) => axis.span(el)[0] + axis.position);
+  const shifts = left.map(([, offset], i) => starts[i] - offset);
   if (shifts.length < 3) return shifts[0] ?? 0;
-  return shifts.find((shift, i) => Math.abs(shift - shifts[i + 1]) < 1) ?? 0;
+  const reordered = starts.some((start, i) => start > starts[i + 1]);
+  return shifts.find((shift, i) => Math.abs(shift - shifts[i + 1]) < 1) ?? (reordered ? 0 : shifts[0]);
 }
 
 /**
@@ -124,7 +136,8 @@ function firstInView(parent, axis) {
     if (!child.matches("dialog, .close, #openclaw-canvas, #openclaw-status, [data-parked]") && axis.shows(child))
       shown.push(child);
   }
-  const inner = shown.length && shown.length < 3 && axis.span(shown[0])[0] < 0 ? firstInView(shown[0], axis) : [];
+  const isLarge = shown.length < 3 && shown[0]?.matches(":not(.boxed)") && axis.span(shown[0])[0] < 0;
+  const inner = isLarge ? firstInView(shown[0], axis) : [];
   return inner.length ? inner : shown;
 }
 
@@ -137,7 +150,7 @@ addEventListener(
     scrollers.set(scroller, held);
     holdScroll();
   },
-  { capture: true, passive: true },
+  true,
 );
 // Pictures load, and text reflows, with no frame from the core.
 new ResizeObserver(holdScroll).observe(document.body);

@@ -2,6 +2,7 @@
 /** @import { PropsOf, Widget } from "../types.js" */
 import { element, elementsOf, setAttribute, setChildren, setText } from "../dom.js";
 import { LongList } from "../long-list.js";
+import { WATCH } from "../scroll-anchor.js";
 import { applyTheme } from "../theme.js";
 import { defineWidget } from "../widgets.js";
 
@@ -38,18 +39,32 @@ function stack(node, type) {
   const el = element("div");
   /** @type {LongList | undefined} */
   let longList;
+
+  /**
+   * @param {number} start
+   * @param {number} end
+   * @param {Node | null} inside Something in the row that the core should keep.
+   */
+  function tell(start, end, inside) {
+    const keep = node.children.find(({ el }) => el.contains(inside))?.key;
+    node.connection.tell({ t: "window", k: node.key, start, end, keep });
+  }
+
+  // An empty range names the row that the user is looking at, which the core then follows as the list changes.
+  el.addEventListener(WATCH, (event) => tell(0, 0, /** @type {CustomEvent} */ (event).detail));
   return {
     el,
-    update({ justify = "start", align = "stretch", direction, listStyle = "none", total }, children) {
+    update({ justify = "start", align = "stretch", direction, listStyle, total }, children) {
       const sideways = direction === "horizontal" || (type === "Row" && Boolean(total));
       const flow = sideways ? "sideways" : type === "Row" ? "across" : "down";
       el.className = `${type} ${flow} justify-${justify} align-${align}`;
-      if (listStyle !== "none") el.classList.add("marked", listStyle);
+      if (listStyle) el.classList.add("marked", listStyle);
       if (total) el.classList.add("long");
+      el.style.setProperty("--digits", listStyle === "ordered" ? `${String(total ?? children.length).length}` : "");
       setAttribute(el, "tabindex", sideways && 0);
       setChildren(el, elementsOf(children));
       if (total) {
-        longList ??= new LongList(node);
+        longList ??= new LongList(node, (start, end) => tell(start, end, document.activeElement));
       } else {
         longList?.destroy();
         longList = undefined;
