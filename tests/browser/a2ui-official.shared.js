@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertAccessible, assertFitsWidth } from "./harness/a2ui.js";
+import { assertAccessible } from "./harness/a2ui.js";
 import { inEachBrowser, sharedPath, startEasel } from "./harness/index.js";
+import { assertTidy, PHONE_WIDTHS, setWidth } from "./harness/tidy.js";
 
 const SETS = ["v0.8/basic", "v0.8/minimal", "v0.9/basic", "v0.9/minimal", "v0.9.1/basic", "v1.0/basic"];
 /** It uses components of a catalog that is not published with it. */
@@ -47,10 +48,11 @@ async function savePicture(page, name) {
   writeFileSync(join(folder, `${name}.png`), await page.screenshot());
 }
 
-function testSet(browser, set, check) {
-  test(set, async (t) => {
+function testSet(browser, set, width, check) {
+  test(`${set} at ${width} px`, async (t) => {
     const easel = await startEasel(t, ["preview", "-", "--no-open", "--locale", "en-US"]);
     const page = await browser.open(t, easel.url, { prepare: answerOutsideRequests });
+    await setWidth(page, width);
     await page.evaluate(() => {
       globalThis.faults = [];
       addEventListener("error", ({ message }) => faults.push(message));
@@ -63,7 +65,8 @@ function testSet(browser, set, check) {
     for (const file of files) {
       await t.test(file, async () => {
         await show(page, readExample(join(folder, file), browser));
-        await check(page, `${set}/${file}`.replace(".json", "").replaceAll("/", "_"));
+        await assertTidy(page);
+        await check(page, `${width}/${set}/${file}`.replace(".json", "").replaceAll("/", "_"));
         assert.deepEqual(await page.evaluate(() => faults.splice(0)), []);
       });
     }
@@ -71,31 +74,21 @@ function testSet(browser, set, check) {
   });
 }
 
-inEachBrowser(
-  "the official examples",
-  (browser) => {
-    for (const set of SETS) {
-      testSet(browser, set, async (page, name) => {
+inEachBrowser("the official examples", (browser) => {
+  for (const set of SETS) {
+    for (const width of PHONE_WIDTHS) {
+      testSet(browser, set, width, async (page, name) => {
+        if (browser.name === "webkit") return savePicture(page, `webkit_${name}`);
         for (const colorScheme of ["light", "dark"]) {
           await page.playwright.emulateMedia({ colorScheme });
           await savePicture(page, `${colorScheme}_${name}`);
-          await assertAccessible(page);
+          // What axe-core checks does not depend on the width, and it is slow.
+          if (width === PHONE_WIDTHS[0]) await assertAccessible(page);
         }
       });
     }
-  },
-  ["chromium"],
-);
-
-inEachBrowser(
-  "the official examples",
-  (browser) =>
-    testSet(browser, "v1.0/basic", async (page, name) => {
-      await savePicture(page, `webkit_${name}`);
-      await assertFitsWidth(page);
-    }),
-  ["webkit"],
-);
+  }
+});
 
 inEachBrowser("OpenClaw's example", (browser) => {
   test("the two lines from its Canvas chapter render", async (t) => {

@@ -6,6 +6,7 @@ import { Connection, wellFormed } from "./connection.js";
 import { fillLongLists } from "./long-list.js";
 import { guardPresses } from "./press.js";
 import { setStatus } from "./status.js";
+import { foldTables } from "./tables.js";
 import { View } from "./view.js";
 
 const HOST_TAG = "openclaw-a2ui-host";
@@ -22,6 +23,7 @@ function startPage() {
     if (frame.lang) document.documentElement.lang = frame.lang;
     if (frame.dir) document.dir = frame.dir;
     view.apply(frame);
+    foldTables();
     notice = frame.notice ?? notice;
     setStatus("notice", notice || (host.firstChild ? "" : "Nothing to show yet"));
     for (const call of frame.calls ?? []) answerCall(call, connection);

@@ -1,7 +1,6 @@
 import { element, setAttribute, setText } from "../dom.js";
 import { defineWidget } from "../widgets.js";
 
-const SVG = "http://www.w3.org/2000/svg";
 const UNKNOWN_ICON = '<circle cx="12" cy="12" r="8" stroke-dasharray="2 4.3"/>';
 
 defineWidget("Image", () => {
@@ -25,23 +24,18 @@ defineWidget("Image", () => {
 });
 
 defineWidget("Icon", () => {
-  const drawing = document.createElementNS(SVG, "svg");
-  drawing.setAttribute("viewBox", "0 0 24 24");
-  drawing.setAttribute("aria-hidden", "true");
+  const drawing = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  setAttribute(drawing, "viewBox", "0 0 24 24");
+  setAttribute(drawing, "aria-hidden", true);
   // The style sheet lets a screen reader have this only where the icon is a button's whole label.
   const spoken = element("span", "unseen");
   const el = element("div", "Icon", drawing, spoken);
   return {
     el,
     update({ name = "", svg = UNKNOWN_ICON, path, filled }) {
-      if (path) {
-        const shape = document.createElementNS(SVG, "path");
-        shape.setAttribute("d", path);
-        drawing.replaceChildren(shape);
-      } else {
-        // The core's own icon set; an agent's drawing comes only as `path`.
-        drawing.innerHTML = svg;
-      }
+      // `svg` is from the core's own icon set. An agent's drawing comes only as `path`, and is never parsed as markup.
+      drawing.innerHTML = path ? "<path/>" : svg;
+      if (path) setAttribute(drawing.children[0], "d", path);
       setAttribute(drawing, "class", path ? "solid" : filled && "filled");
       setAttribute(el, "data-name", name);
       setText(spoken, name.replace(/_|(?=[A-Z])/g, " ").toLowerCase() || "icon");
