@@ -294,12 +294,11 @@ impl<'a> Expansion<'a> {
                 .map_or_else(|| pointer::index(&key), |map| map.position(&key));
             shown = position.map_or(shown.clone(), |at| at..shown.end.min(at + 1));
         }
-        shown.filter_map(|index| RowKey::at(rows, index).zip(Some(index))).try_for_each(
-            |((key, _), index)| {
-                self.steps += 2;
-                self.add(id, &list.row(&key, index), depth)
-            },
-        )
+        shown.try_for_each(|index| {
+            self.steps += 2;
+            let row = RowKey::at(rows, index).filter(|(_, item)| !item.is_null());
+            row.map_or(Some(()), |(key, _)| self.add(id, &list.row(&key, index), depth))
+        })
     }
 }
 

@@ -54,12 +54,14 @@ fn a_draft_is_taken_back_at_the_first_byte_that_cannot_be_json() {
         (",{i", "key must be a string"),
         (",,", "expected value"),
     ] {
-        let (mut screen, mut stream) = (Screen::showing(&start()), Stream::new(Mode::Lenient));
-        let input = format!("{OPEN_UPDATE}{}{ending}", text("root", "new"));
+        let start =
+            surface(json!([column("root", json!(["old", "new"])), text("old", "old")]), json!({}));
+        let (mut screen, mut stream) = (Screen::showing(&start), Stream::new(Mode::Lenient));
+        let input = format!("{OPEN_UPDATE}{}{ending}", text("new", "new"));
         let (possible, impossible) = input.as_bytes().split_at(input.len() - 1);
         assert_eq!(stream.feed(&mut screen.engine, possible).errors, [], "{ending}");
         screen.sync();
-        assert_eq!(screen.texts(), ["new"]);
+        assert_eq!(screen.texts(), ["old", "new"]);
         let errors = stream.feed(&mut screen.engine, impossible).errors;
         screen.sync();
         assert!(

@@ -21,11 +21,14 @@ fn shown(screen: &Screen) -> Vec<usize> {
     screen.texts().iter().map(|text| text.as_str().unwrap().parse().unwrap()).collect()
 }
 
-/// Asks for the rows `ranks`, and names the row that reads `id`.
+fn row_key(screen: &Screen, id: usize) -> Option<u64> {
+    let position = shown(screen).into_iter().position(|shown| shown == id);
+    position.map(|position| screen.keys("Text")[position])
+}
+
+/// Asks for the rows `ranks`, with the focus in the row that reads `id`.
 fn ask(screen: &mut Screen, ranks: Range<usize>, id: Option<usize>) {
-    let position = shown(screen).into_iter().position(|shown| Some(shown) == id);
-    let keep = position.map(|position| screen.keys("Text")[position]);
-    let list = screen.key("List");
+    let (list, keep) = (screen.key("List"), id.and_then(|id| row_key(screen, id)));
     screen.say(
         json!({"t": "window", "k": list, "start": ranks.start, "end": ranks.end, "keep": keep}),
     );
@@ -33,7 +36,8 @@ fn ask(screen: &mut Screen, ranks: Range<usize>, id: Option<usize>) {
 }
 
 fn look_at(screen: &mut Screen, id: usize) {
-    ask(screen, 0..0, Some(id));
+    screen.say(json!({"t": "watch", "k": screen.key("List"), "row": row_key(screen, id)}));
+    screen.sync();
 }
 
 fn delete(screen: &mut Screen, indexes: impl IntoIterator<Item = usize>) {

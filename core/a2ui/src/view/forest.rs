@@ -1,19 +1,19 @@
 //! The trees of all surfaces in one view, and which of their nodes the screen has yet to get.
 
-use std::ops::Range;
-
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
+use super::load::Load;
+use super::node::Node;
 use super::seen::{Seen, Target};
-use super::tree::{Load, News, Node, Pass, Tree};
+use super::tree::{News, Pass, Tree};
 use super::{NodeKey, Patch, Selection};
 use crate::eval::{Environment, Request};
 use crate::limits::{self, Allowance};
 use crate::model::{Change, Model};
 use crate::value::Str;
-use crate::widgets::{ButtonVariant, Child, Widget};
+use crate::widgets::{ButtonVariant, Child, Widget, Window};
 
 /// Hands out node keys, and records what the next patch must hold.
 #[derive(Default)]
@@ -98,8 +98,16 @@ impl Forest {
         self.trees.values().map(Tree::memory).sum()
     }
 
-    pub fn move_window(&mut self, key: NodeKey, rows: Range<usize>, focused: Option<NodeKey>) {
-        self.trees.values_mut().for_each(|tree| tree.move_window(key, rows.clone(), focused));
+    /// See [`Tree::change_window`].
+    pub(super) fn change_window(
+        &mut self,
+        list: NodeKey,
+        row: Option<NodeKey>,
+        change: impl FnOnce(&mut Window, Option<usize>),
+    ) {
+        if let Some(tree) = self.trees.values_mut().find(|tree| tree.node(list).is_some()) {
+            tree.change_window(list, row, change);
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -145,7 +153,7 @@ impl Forest {
     /// Moves the window of a long list to the row of `wanted`.
     pub(super) fn show_row(&mut self, list: NodeKey, wanted: &Child) {
         let index = wanted.scope.index.unwrap_or_default();
-        self.move_window(list, index..index + 1, None);
+        self.change_window(list, None, |window, _| window.seek(index));
     }
 
     /// The modals that a node is inside, the nearest first, each with whether the node is in its

@@ -26,7 +26,9 @@ mod forest;
 mod form;
 mod index;
 mod intent;
+mod load;
 mod marks;
+mod node;
 mod seen;
 mod sheet;
 mod tap;
@@ -39,15 +41,15 @@ use serde::Serialize;
 
 pub(crate) use self::forest::Forest;
 use self::intent::Intent;
+pub use self::node::Node;
 use self::sheet::Sheet;
 use self::tap::Tap;
-pub use self::tree::Node;
 use crate::engine::{Engine, Event};
 use crate::eval::{Open, Purpose, Runner};
 use crate::model::Provenance;
 use crate::problem::fault_in;
 use crate::value::Json;
-use crate::widgets::Edit;
+use crate::widgets::{Edit, Window};
 use crate::{limits, urls};
 
 /// Names a node in one view. A node keeps its key while it moves, and no key is used again.
@@ -133,10 +135,18 @@ pub enum Input {
     Scroll {
         /// The list's node.
         node: NodeKey,
-        /// The indexes of the rows to show.
+        /// The rows to show, counted without the deleted ones.
         rows: Range<usize>,
         /// The row that holds the focus, which stays even if it is outside `rows`.
         focused: Option<NodeKey>,
+    },
+    /// The user is looking at another row of a long list. The window follows that row when rows
+    /// come and go above it.
+    Watch {
+        /// The list's node.
+        node: NodeKey,
+        /// `None` if the screen is no longer scrolled into the list.
+        row: Option<NodeKey>,
     },
     /// The app's module has run a [`FunctionCall`].
     Return {
@@ -264,7 +274,8 @@ impl<'a> View<'a> {
     /// one of the last four. A tap then sends the values of that patch, with the user's own edits.
     pub fn handle_on(&mut self, seen: PatchId, input: Input, now: SystemTime) {
         self.expire_taps(now);
-        if !matches!(input, Input::OpenLink { .. } | Input::Scroll { .. } | Input::Return { .. }) {
+        let is_scrolling = matches!(input, Input::Scroll { .. } | Input::Watch { .. });
+        if !is_scrolling && !matches!(input, Input::OpenLink { .. } | Input::Return { .. }) {
             self.refresh();
         }
         let tap = |node, property, id| Tap { node, property, id, seen, at: now };
@@ -295,7 +306,11 @@ impl<'a> View<'a> {
                 self.engine.events.extend(event);
             }
             Input::Scroll { node, rows, focused } => {
-                self.state_mut().forest.move_window(node, rows, focused)
+                let forest = &mut self.state_mut().forest;
+                forest.change_window(node, focused, |window, focused| window.request(rows, focused))
+            }
+            Input::Watch { node, row } => {
+                self.state_mut().forest.change_window(node, row, Window::watch)
             }
             Input::Return { call, result } => self.finish_call(call, result),
         }

@@ -2,7 +2,6 @@
 //! are resolved when a patch is wanted, so any number of pushes merge into one patch.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::fast::RandomState;
@@ -13,15 +12,17 @@ use smallvec::SmallVec;
 use super::NodeKey;
 use super::forest::{Changes, Findings};
 use super::index::NodeIndex;
+use super::load::Load;
 use super::marks::Marks;
-use super::seen::{Seen, Target};
-use crate::eval::{Environment, Evaluator, Remembered, Trace};
-use crate::limits::{self, Allowance};
-use crate::model::{Component, Scope, Surface, is_replaced};
+use super::node::{Memory, Node};
+use super::seen::Seen;
+use crate::eval::{Environment, Evaluator, Trace};
+use crate::limits;
+use crate::model::{Surface, is_replaced};
 use crate::pointer::ancestors;
 use crate::value::Str;
 use crate::widgets::{
-    Child, PLACEHOLDER_WEIGHT, Pending, Props, Resolved, Resolver, Unknown, Widget, Window,
+    Child, PLACEHOLDER_WEIGHT, Pending, Resolved, Resolver, Unknown, Widget, Window,
 };
 
 /// A node that is left out follows at most this many of the places that it read.
@@ -30,87 +31,6 @@ const READS_OF_A_PLACEHOLDER: usize = 2;
 /// What makes a node the same node after a change: its component, and its row.
 type Identity = (Str, Str);
 type Remains = (NodeKey, Option<Box<Memory>>);
-
-/// One component as it is shown: once, or once for each row of its template.
-pub struct Node {
-    /// Names it in this view.
-    pub key: NodeKey,
-    /// What it shows.
-    pub props: Props,
-    /// Its children, in order.
-    pub children: Box<[NodeKey]>,
-    pub(super) component: Str,
-    pub(super) scope: Arc<Scope>,
-    /// The component as it was resolved, if the user can do something with it.
-    interactive: Option<Arc<Component>>,
-    /// For the surface's own node, at depth 0, this is 0, which is no node's key.
-    pub(super) parent: NodeKey,
-    depth: usize,
-    /// What it counts towards the view's limit on text: its values, the paths that it reads,
-    /// and the ids and rows of its children. It is 0 until the node is first resolved.
-    bytes: u32,
-    /// About how many kilobytes it takes on a page.
-    page_weight: u32,
-    /// The places in the data whose values it read.
-    reads: Box<[Str]>,
-    /// The places in the data whose rows it counted.
-    lists: Box<[Str]>,
-    memory: Option<Box<Memory>>,
-}
-
-/// What the few nodes that need it keep from one resolving to the next.
-#[derive(Default)]
-struct Memory {
-    window: Option<Box<Window>>,
-    answers: Vec<Option<Remembered>>,
-}
-
-impl std::fmt::Debug for Node {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { key, props, children, .. } = self;
-        let mut fields = formatter.debug_struct("Node");
-        fields.field("key", key).field("props", props).field("children", children).finish()
-    }
-}
-
-impl Node {
-    /// The id of its component. It is empty for a surface's own node.
-    pub fn component_id(&self) -> &str {
-        &self.component
-    }
-
-    fn new(key: NodeKey, component: Str, scope: Arc<Scope>, parent: NodeKey, depth: usize) -> Self {
-        let (children, interactive, bytes, page_weight, reads, lists, memory) = Default::default();
-        let props = Widget::from(Pending {}).into();
-        Self {
-            key,
-            props,
-            children,
-            component,
-            scope,
-            interactive,
-            parent,
-            depth,
-            bytes,
-            page_weight,
-            reads,
-            lists,
-            memory,
-        }
-    }
-
-    pub(super) fn target(&self, surface: &Str) -> Option<Target> {
-        let component = self.interactive.clone()?;
-        Some(Target { surface: surface.clone(), component, scope: self.scope.clone() })
-    }
-
-    /// Keeps what the node is now for the input that is still on its way from the screen.
-    pub(super) fn supersede(&self, surface: &Str, seen: &mut Seen) {
-        if let Some(target) = self.target(surface) {
-            seen.supersede(self.key, target);
-        }
-    }
-}
 
 pub(super) struct Tree {
     pub root: NodeKey,
@@ -135,8 +55,9 @@ pub(super) struct Tree {
     pub news: News,
     /// Whether a node has been left out for a limit since `retry_refused` last ran.
     has_refused: bool,
-    bytes: usize,
-    page_weight: u64,
+    /// The sums over its nodes.
+    pub bytes: usize,
+    pub page_weight: u64,
 }
 
 /// When a surface was changed by anyone but this view's user, in the engine's revisions.
@@ -145,42 +66,6 @@ pub(super) struct News {
     pub latest: u64,
     /// The latest change from before the screen last connected.
     pub missed: u64,
-}
-
-/// What counts towards the limits that the surfaces of a view share.
-#[derive(Clone, Copy)]
-pub(super) struct Load {
-    allowance: Allowance,
-    page_weight: u64,
-    bytes: usize,
-    /// The work of this refresh so far.
-    work: u64,
-}
-
-impl Load {
-    pub(super) fn of<'a>(trees: impl Iterator<Item = &'a Tree>, allowance: Allowance) -> Self {
-        let mut load = Self { allowance, page_weight: 0, bytes: 0, work: 0 };
-        trees.for_each(|tree| load.add(tree));
-        load
-    }
-
-    /// Whether at least a hundredth of a limit has come free. For less, it is not worth resolving
-    /// again the trees that had to leave nodes out.
-    pub(super) fn has_more_room_than(&self, before: &Self) -> bool {
-        let (now, then) = (self.allowance, before.allowance);
-        self.page_weight + then.page_weight * 101 / 100 < before.page_weight + now.page_weight
-            || self.bytes + then.view_bytes / 100 * 101 < before.bytes + now.view_bytes
-    }
-
-    fn add(&mut self, tree: &Tree) {
-        self.page_weight += tree.page_weight;
-        self.bytes += tree.bytes;
-    }
-
-    fn remove(&mut self, tree: &Tree) {
-        self.page_weight -= tree.page_weight;
-        self.bytes -= tree.bytes;
-    }
 }
 
 /// One pass that brings a tree up to date.
@@ -314,12 +199,18 @@ impl Tree {
         }
     }
 
-    pub(super) fn move_window(&mut self, key: NodeKey, rows: Range<usize>, keep: Option<NodeKey>) {
-        if let Some(Node { memory: Some(memory), children, .. }) = self.nodes.get_mut(&key)
+    /// Changes the window of a long list. `change` also gets the position of the child `row`.
+    pub(super) fn change_window(
+        &mut self,
+        list: NodeKey,
+        row: Option<NodeKey>,
+        change: impl FnOnce(&mut Window, Option<usize>),
+    ) {
+        if let Some(Node { memory: Some(memory), children, .. }) = self.nodes.get_mut(&list)
             && let Some(window) = &mut memory.window
         {
-            window.request(rows, children.iter().position(|child| Some(*child) == keep));
-            self.stale.insert(key);
+            change(window, children.iter().position(|child| Some(*child) == row));
+            self.stale.insert(list);
         }
     }
 

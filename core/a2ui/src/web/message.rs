@@ -91,6 +91,11 @@ pub(super) enum PageMessage {
         #[cfg_attr(test, ts(optional))]
         keep: Option<NodeKey>,
     },
+    Watch {
+        k: NodeKey,
+        #[cfg_attr(test, ts(optional))]
+        row: Option<NodeKey>,
+    },
     Applied {
         frame: u64,
     },
@@ -135,7 +140,10 @@ impl PageMessage {
             | Self::Apply { seq, .. }
             | Self::Reset { seq }
             | Self::Surfaces { seq } => Some(seq),
-            Self::Window { .. } | Self::Applied { .. } | Self::Painted { .. } => None,
+            Self::Window { .. }
+            | Self::Watch { .. }
+            | Self::Applied { .. }
+            | Self::Painted { .. } => None,
         }
     }
 
@@ -160,6 +168,7 @@ impl PageMessage {
             Self::Window { k, start, end, keep } => {
                 Input::Scroll { node: k, rows: start..end, focused: keep }
             }
+            Self::Watch { k, row } => Input::Watch { node: k, row },
             Self::Return { id, value, error, missing, .. } => {
                 let result = (missing != Some(true)).then(|| error.map_or(Ok(value), Err));
                 Input::Return { call: id, result }

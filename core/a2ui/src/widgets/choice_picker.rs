@@ -7,6 +7,10 @@ use crate::catalog::{Field, Shape};
 use crate::value::Value;
 use crate::version::Version::{self, V08, V09};
 
+const OPTIONS_IN_A_PAGE: usize = 102;
+/// In kilobytes of a page's memory.
+const OPTION_WEIGHT: usize = 9;
+
 /// A list of options, of which the user chooses one or several.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -75,7 +79,10 @@ impl Component for ChoicePicker {
         let (label, value) = (component.text("label"), component.entered("value"));
         let is_lone_choice = value.structure().as_str().is_some() || value.to_number().is_some();
         let chosen = value.rows().chain(is_lone_choice.then_some(&*value)).map(Value::to_text);
-        let options = component.value("options").rows().map(ChoiceOption::read).collect();
+        let options: Vec<_> = component.value("options").rows().map(ChoiceOption::read).collect();
+        // The page has a box for each option of a short list, and keeps the others as data.
+        component.weigh(options.len().min(OPTIONS_IN_A_PAGE) * OPTION_WEIGHT + options.len());
+        options.iter().for_each(|option| component.weigh_text(&option.label));
         // v0.8 has no variant: any number may be chosen, unless it sets a most.
         let max = component.number("maxAllowedSelections").filter(|max| *max >= 1.0);
         let multiple = match component.value("variant").as_str() {

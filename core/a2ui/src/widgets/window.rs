@@ -28,19 +28,26 @@ pub(crate) struct Window {
     kept: Option<ShownRow>,
     /// The row that the user is looking at, if the screen is scrolled into this list.
     watched: Option<ShownRow>,
+    /// The index in the data of a row that the next selection must include.
+    sought: Option<usize>,
     shown: Vec<ShownRow>,
 }
 
 impl Window {
-    /// Moves the window to the ranks `wanted`. `child` is the focused row's position among those
-    /// now shown. An empty range moves nothing, and `child` is then the row that is looked at.
-    pub(crate) fn request(&mut self, wanted: Range<usize>, child: Option<usize>) {
-        let row = child.and_then(|child| self.shown.get(child).cloned());
-        if wanted.is_empty() {
-            self.watched = row;
-        } else {
-            (self.wanted, self.kept) = (wanted, row);
-        }
+    /// Moves the window to the ranks `wanted`. `focused` is the focused row's position among those
+    /// now shown.
+    pub(crate) fn request(&mut self, wanted: Range<usize>, focused: Option<usize>) {
+        (self.wanted, self.kept) = (wanted, focused.and_then(|at| self.shown.get(at).cloned()));
+    }
+
+    /// Notes the row that the user is looking at, by its position among those now shown.
+    pub(crate) fn watch(&mut self, position: Option<usize>) {
+        self.watched = position.and_then(|at| self.shown.get(at).cloned());
+    }
+
+    /// Moves the window to the item at `index` in the data.
+    pub(crate) fn seek(&mut self, index: usize) {
+        self.sought = Some(index);
     }
 
     /// The number of rows, and those to show. When rows are added or removed above the user's
@@ -49,7 +56,8 @@ impl Window {
         let rows = Rows::of(items);
         let total = rows.len();
         self.wanted = if total > limits::UNWINDOWED_ROWS {
-            let moved = self.moved(&rows);
+            let sought = self.sought.take().map(|index| rows.rank_of(index));
+            let moved = sought.map_or_else(|| self.moved(&rows), |rank| rank..rank + 1);
             let length = moved.len().clamp(limits::FIRST_WINDOW_ROWS, limits::WINDOW_ROWS);
             let start = moved.start.min(total.saturating_sub(length));
             start..total.min(start + length)

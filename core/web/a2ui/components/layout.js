@@ -40,18 +40,13 @@ function stack(node, type) {
   /** @type {LongList | undefined} */
   let longList;
 
-  /**
-   * @param {number} start
-   * @param {number} end
-   * @param {Node | null} inside Something in the row that the core should keep.
-   */
-  function tell(start, end, inside) {
-    const keep = node.children.find(({ el }) => el.contains(inside))?.key;
-    node.connection.tell({ t: "window", k: node.key, start, end, keep });
-  }
+  /** @param {Node | null} inside */
+  const rowAround = (inside) => node.children.find(({ el }) => el.contains(inside))?.key;
 
-  // An empty range names the row that the user is looking at, which the core then follows as the list changes.
-  el.addEventListener(WATCH, (event) => tell(0, 0, /** @type {CustomEvent} */ (event).detail));
+  // The core follows the row that the user is looking at as the list changes.
+  el.addEventListener(WATCH, (event) =>
+    node.connection.tell({ t: "watch", k: node.key, row: rowAround(/** @type {CustomEvent} */ (event).detail) }),
+  );
   return {
     el,
     update({ justify = "start", align = "stretch", direction, listStyle, total }, children) {
@@ -64,7 +59,9 @@ function stack(node, type) {
       setAttribute(el, "tabindex", sideways && 0);
       setChildren(el, elementsOf(children));
       if (total) {
-        longList ??= new LongList(node, (start, end) => tell(start, end, document.activeElement));
+        longList ??= new LongList(node, (start, end) =>
+          node.connection.tell({ t: "window", k: node.key, start, end, keep: rowAround(document.activeElement) }),
+        );
       } else {
         longList?.destroy();
         longList = undefined;
