@@ -65,9 +65,6 @@ impl Run {
             "catalog" => self.screen().surfaces().register_catalog(&read(words[1]), "")?,
             "type" => self.screen().type_text(query(3), words[2])?,
             "tap" => self.screen().tap(query(2))?,
-            "taps" => {
-                (0..words[2].parse().unwrap()).try_for_each(|_| self.screen().tap(query(3)))?
-            }
             "closeModal" => self.screen().close_modal()?,
             "setProperty" => self.screen().set_property(query(4), words[2], words[3])?,
             "trigger" => self.screen().trigger(query(3), words[2])?,

@@ -61,6 +61,7 @@ async fn a_listener_may_wait_for_commands_of_its_own_and_shut_everything_down() 
     page.tap("answer");
     page.paint_until("thanks");
     page.status("answer").unwrap();
+    phone.clock.advance(Duration::from_secs(1));
     page.tap("quit");
     ended.recv_timeout(PATIENCE).unwrap();
 }

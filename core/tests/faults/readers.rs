@@ -11,18 +11,19 @@ use crate::support::process::{heap_bytes, in_own_process};
 use crate::support::{assert_fails, wait};
 
 #[test]
-fn a_frozen_page_fails_pushes_costs_no_memory_and_catches_up() {
+fn a_frozen_page_fails_pushes_costs_bounded_memory_and_catches_up() {
     in_own_process(|| {
         let phone = Phone::new();
         let mut page = wait(phone.show_form());
         let before = heap_bytes();
         for round in 0..200 {
-            let text = format!("{round:x>20000}");
+            let text = format!("{}{round}", "x".repeat(200_000));
             phone.host.surfaces().push(&title(&text), Mode::Strict).unwrap();
             // The host's one thread has had its chance to queue a frame by the time that it answers.
             assert_eq!(get(&page.url.replace("a2ui/", "bridge.js")).status, 200);
         }
-        assert!(heap_bytes() < before + (1 << 20), "{before} bytes became {}", heap_bytes());
+        // 16 MiB of replaced data is kept for taps on what the frozen page still shows.
+        assert!(heap_bytes() < before + (18 << 20), "{before} bytes became {}", heap_bytes());
         let unseen = phone.canvas.push(&title("unseen"), None);
         until(|| {
             phone.host.surfaces().read(|engine| engine.outline(None)).unwrap().contains("unseen")

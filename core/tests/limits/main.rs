@@ -5,6 +5,8 @@ mod actions;
 mod commands;
 mod documents;
 mod host;
+#[cfg(target_os = "linux")]
+mod memory;
 mod messages;
 mod multiplied;
 mod pushed;
@@ -30,6 +32,14 @@ fn capped(test: impl FnOnce() + Send + 'static) {
         let _memory = Cap::new(Resource::Data, 1 << 30);
         std::thread::Builder::new().stack_size(512 * KIB).spawn(test).unwrap().join().unwrap();
     });
+}
+
+/// The most memory that this process has held at once.
+#[cfg(target_os = "linux")]
+fn peak_bytes() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let after = status.split_once("VmHWM:").unwrap().1;
+    after.split_whitespace().next().unwrap().parse::<usize>().unwrap() * KIB
 }
 
 #[test]

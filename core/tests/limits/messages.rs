@@ -65,5 +65,5 @@ pub fn regex(value: impl Into<Value>, pattern: &str) -> Value {
 
 /// An expression that uses up all that a component may build, without the work of building it.
 pub fn spendthrift() -> Value {
-    call("formatDate", json!({"value": 0, "format": "-".repeat(crate::MIB)}))
+    call("formatDate", json!({"value": 0, "format": "-".repeat(120_000)}))
 }

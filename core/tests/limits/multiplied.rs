@@ -4,18 +4,13 @@ use easel_core::a2ui::{Engine, Mode};
 use serde_json::{Map, Value, json};
 
 use crate::messages::*;
-use crate::shown::{assert_warns, warnings};
+use crate::shown::{TOO_COSTLY, assert_warns, warnings};
 use crate::support::assert_fails;
 use crate::{KIB, MIB, capped};
 
-const TOO_MUCH_WORK: &str = "256 MiB of values";
-
 fn assert_cut_off(content: Value) {
-    // The first surface takes most of the allowance at once, which spares a debug build the work.
-    let spent = create("spent", repeated(15, spendthrift()), json!({}));
-    assert!(!warnings(&spent).contains(TOO_MUCH_WORK));
-    let data = json!({"long": "x".repeat(MIB)});
-    assert_warns(&(spent + &surface(repeated(20_000, content), data)), TOO_MUCH_WORK);
+    let data = json!({"long": "x".repeat(64 * KIB)});
+    assert_warns(&surface(repeated(20_000, content), data), TOO_COSTLY);
 }
 
 #[test]
@@ -26,7 +21,7 @@ fn shared_children_times_a_long_argument() {
 #[test]
 fn shared_children_times_a_long_name_in_a_call() {
     capped(|| {
-        let long = "x".repeat(MIB);
+        let long = "x".repeat(64 * KIB);
         assert_cut_off(call(&long, json!({})));
         assert_cut_off(call("ask", json!({long: bind("/a")})));
     });
@@ -49,7 +44,7 @@ fn shared_children_times_backtracking_that_stays_under_its_limit() {
 fn a_format_string_that_holds_itself() {
     capped(|| {
         let data = json!({"t": "${formatString(value: /t)}".repeat(1000)});
-        assert_warns(&surface(repeated(1000, format(bind("/t"))), data), TOO_MUCH_WORK);
+        assert_warns(&surface(repeated(1000, format(bind("/t"))), data), TOO_COSTLY);
     });
 }
 
@@ -62,7 +57,7 @@ fn field_with(conditions: impl Iterator<Item = Value>) -> String {
 #[test]
 fn many_patterns_to_compile() {
     capped(|| {
-        let patterns = |count| (0..count).map(|n| regex("", &format!("{n}(ab){{1000}}")));
+        let patterns = |count| (0..count).map(|n| regex("x", &format!("{n}(ab){{1000}}")));
         assert_eq!(warnings(&field_with(patterns(20))), "");
         assert_warns(&field_with(patterns(5000)), "16 MiB");
     });

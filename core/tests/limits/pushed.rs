@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::messages::*;
 use crate::support::assert_fails;
-use crate::{MIB, capped};
+use crate::{KIB, MIB, capped};
 
 fn showing_a_text() -> Engine {
     let mut engine = Engine::default();
@@ -47,10 +47,10 @@ fn nots(depth: usize) -> Value {
     nested(depth, |inner| call("not", json!({"value": inner})))
 }
 
-/// A write of 250 bytes that pads 30 lists, and so takes about 10 MiB.
-fn padding(surface: &str, key: usize) -> String {
-    let path = format!("/p{key}{}", "/10000".repeat(30));
-    message("updateDataModel", json!({"surfaceId": surface, "path": path, "value": 1}))
+/// A text of a MiB.
+fn ballast(surface: &str, key: usize) -> String {
+    let body = json!({"surfaceId": surface, "path": format!("/p{key}"), "value": "x".repeat(MIB)});
+    message("updateDataModel", body)
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn call_depth() {
     capped(|| {
         assert_limit(16, "16 deep", |depth| update(json!([text("root", nots(depth))])));
         for opener in ["${", "not(value:", "["] {
-            let template = format!("${{{}", opener.repeat(100_000));
+            let template = format!("${{{}", opener.repeat(20_000));
             assert_refused(&update(json!([text("root", format(template))])), "16 deep");
         }
     });
@@ -109,7 +109,17 @@ fn path_segments() {
 
 #[test]
 fn list_index() {
-    capped(|| assert_limit(10_000, "10000", |index| write(&format!("/a/{index}"), json!(1))));
+    capped(|| {
+        assert_limit(10_000, "10000", |index| write(&format!("/a/{index}"), json!(1)));
+        assert_limit(5000, "10000", |index| write(&format!("/a/5000/{index}"), json!(1)));
+    });
+}
+
+#[test]
+fn bytes_in_a_template() {
+    capped(|| {
+        assert_limit(256 * KIB, "256 KiB", |n| update(json!([text("root", format("x".repeat(n)))])))
+    });
 }
 
 #[test]
@@ -134,69 +144,76 @@ fn surfaces() {
 }
 
 #[test]
-fn components() {
+fn memory_of_a_message() {
     capped(|| {
-        let dividers = |ids: std::ops::Range<usize>| {
-            let each = ids.map(|id| format!(r#"{{"id":"{id}","component":"Divider"}}"#));
-            update(json!(["x"])).replace(r#""x""#, &each.collect::<Vec<_>>().join(","))
+        let zeros = |count| {
+            write("/a", json!("x")).replace(r#""x""#, &format!("[{}0]", "0,".repeat(count)))
         };
-        let mut engine = showing_a_text();
-        engine.push(&dividers(1..200_000), Mode::Lenient).unwrap();
-        // It stays refused, and so the first attempt left nothing behind.
-        for _ in 0..2 {
-            assert_fails(engine.push(&dividers(0..1), Mode::Lenient), "200000 components");
-        }
-        engine.push(&dividers(1..2), Mode::Lenient).unwrap();
+        showing_a_text().push(&zeros(1_000_000), Mode::Lenient).unwrap();
+        assert_refused(&zeros(3_000_000), "64 MiB");
     });
 }
 
 #[test]
-fn data_of_all_surfaces() {
+fn data_of_one_surface_and_of_all() {
     capped(|| {
         let mut engine = showing_a_text();
         engine.push(&create("t", json!([text("root", "")]), json!({})), Mode::Lenient).unwrap();
-        let taken =
-            (0..100).take_while(|key| engine.push(&padding("s", *key), Mode::Lenient).is_ok());
-        assert!((20..40).contains(&taken.count()));
-        for surface in ["s", "t"] {
-            assert_fails(engine.push(&padding(surface, 100), Mode::Lenient), "256 MiB");
+        for (surface, room, limit) in [("s", 63, "64 MiB"), ("t", 48, "112 MiB")] {
+            (0..room)
+                .for_each(|key| _ = engine.push(&ballast(surface, key), Mode::Lenient).unwrap());
+            assert_fails(engine.push(&ballast(surface, room), Mode::Lenient), limit);
         }
-        assert_eq!(engine.data("t").unwrap(), "{}");
-        engine.push(&(write("/p0", Value::Null) + &padding("t", 100)), Mode::Lenient).unwrap();
+        // Full surfaces can still be changed, and emptied.
+        engine.push(&ballast("t", 0), Mode::Lenient).unwrap();
+        engine.push(&(write("/p0", Value::Null) + &ballast("t", 100)), Mode::Lenient).unwrap();
     });
 }
 
 #[test]
-fn data_that_one_push_writes() {
+fn memory_for_the_size_of_a_push() {
     capped(|| {
-        let round = padding("s", 0) + &write("/p0", Value::Null);
-        assert_refused(&round.repeat(1000), "one push writes may take at most 256 MiB");
+        let round = write("/a/10000", json!(1)) + &write("/a", Value::Null);
+        showing_a_text().push(&round.repeat(20), Mode::Lenient).unwrap();
+        assert_refused(&round.repeat(50), "64 times its own size");
     });
 }
 
 #[test]
-fn nodes_from_shared_children() {
+fn weight_from_shared_children() {
     capped(|| {
-        assert_limit(250_000, "250000 nodes", |nodes| {
-            let (full, rest) = ((nodes - 1) / 500, (nodes - 1) % 500);
-            let top = column("root", json!([vec!["full"; full], vec!["a"; rest]].concat()));
-            update(json!([top, column("full", json!(vec!["a"; 499])), text("a", "")]))
-        });
-        assert_refused(&update(chain(50, 9)), "250000 nodes");
+        let square = |n| {
+            let levels = [("root", "a"), ("a", "b")].map(|(id, to)| column(id, json!(vec![to; n])));
+            update(json!([levels[0], levels[1], text("b", "")]))
+        };
+        showing_a_text().push(&square(100), Mode::Lenient).unwrap();
+        assert_refused(&square(300), "120 MB of a page's memory");
+        assert_refused(&update(chain(50, 9)), "120 MB of a page's memory");
     });
 }
 
 #[test]
-fn nodes_from_nested_templates() {
+fn weight_from_nested_templates() {
     capped(|| {
         let lists = [("root", "a"), ("a", "b"), ("b", "c")].map(|(id, to)| rows(id, to, "/rows"));
         let mut engine = showing_a_text();
-        engine.push(&update(json!(lists)), Mode::Lenient).unwrap();
-        engine.push(&write("/rows", json!(vec![1; 62])), Mode::Lenient).unwrap();
-        for growth in [write("/rows", json!(vec![1; 63])), write("/rows/-", json!(1))] {
-            assert_fails(engine.push(&growth, Mode::Lenient), "250000 nodes");
-        }
-        assert_eq!(engine.data("s").unwrap(), json!({"rows": vec![1; 62]}).to_string());
+        engine.push(&(update(json!(lists)) + &write("/rows", json!([]))), Mode::Lenient).unwrap();
+        let append = write("/rows/-", json!(1));
+        let most = (0..100).take_while(|_| engine.push(&append, Mode::Lenient).is_ok()).count();
+        assert!((30..45).contains(&most), "{most}");
+        let longer = write("/rows", json!(vec![1; most + 1]));
+        assert_fails(engine.push(&longer, Mode::Lenient), "120 MB");
+        assert_eq!(engine.data("s").unwrap(), json!({"rows": vec![1; most]}).to_string());
+    });
+}
+
+#[test]
+fn weight_of_the_largest_input() {
+    capped(|| {
+        let wide =
+            |copies| update(repeated(copies, json!(""))) + &ballast("s", 0) + &ballast("s", 1);
+        showing_a_text().push(&wide(100_000), Mode::Lenient).unwrap();
+        assert_refused(&wide(300_000), "512 MB");
     });
 }
 
@@ -230,5 +247,17 @@ fn all_the_depths_at_once() {
             assert_eq!(copy.outline(None).unwrap().lines().count(), 51);
             assert!(copy.view_json().unwrap().contains(shown));
         }
+    });
+}
+
+#[test]
+fn what_was_saved_under_higher_limits_opens_whole() {
+    capped(|| {
+        let zeros = format!(r#"{{"a":[{}0]}}"#, "0,".repeat(4_000_000));
+        let saved = showing_a_text().save().replace(r#""data":{}"#, &format!(r#""data":{zeros}"#));
+        let mut engine = Engine::default();
+        engine.restore(&saved).unwrap();
+        assert!(engine.data("s").unwrap() == zeros);
+        engine.push(&update(json!([text("root", "B")])), Mode::Lenient).unwrap();
     });
 }

@@ -13,6 +13,8 @@ use crate::{KIB, MIB, capped};
 const PAGE: PageId = PageId(1);
 /// The surface's own node comes first.
 const ROOT_KEY: u64 = 2;
+const TOO_LARGE: &str = "Too large to show";
+pub const TOO_COSTLY: &str = "Too costly to show";
 
 /// What the agent is told about showing `input`.
 pub fn warnings(input: &str) -> String {
@@ -76,8 +78,9 @@ fn button_with(context: Value, data: Value) -> Shown {
 #[test]
 fn values_of_a_component() {
     capped(|| {
-        assert_limit(15, 16, "16 MiB", |copies| {
-            one_text(format("${/big}".repeat(copies)), json!({"big": "x".repeat(MIB)}))
+        assert_limit(7, 16, "16 MiB", |copies| {
+            let long = call("length", json!({"value": format("${/big}".repeat(copies)), "min": 1}));
+            one_text(long, json!({"big": "x".repeat(MIB)}))
         });
     });
 }
@@ -144,33 +147,31 @@ fn path_of_a_template() {
 }
 
 #[test]
-fn nodes_of_a_page() {
+fn weight_of_a_page() {
     capped(|| {
         let wide =
-            json!([column("root", json!(vec!["a"; 499])), column("a", json!(vec!["b"; 499]))]);
-        let input: String =
-            (0..16).map(|id| create(&id.to_string(), wide.clone(), json!({}))).collect();
-        assert_warns(&input, "500000 nodes");
+            json!([column("root", json!(vec!["a"; 200])), column("a", json!(vec!["b"; 200]))]);
+        let surfaces =
+            |count| (0..count).map(|id| create(&format!("s{id}"), wide.clone(), json!({})));
+        let frames = [1, 2].map(|count| show(&String::from_iter(surfaces(count))).first_frame);
+        assert_eq!(frames.map(|frame| frame.contains(TOO_LARGE)), [false, true]);
     });
 }
 
 #[test]
 fn text_of_a_page() {
     capped(|| {
-        let paths = repeated(20, bind(&"x".repeat(MIB)));
-        assert_limit(3, 4, "64 MiB", |surfaces| {
-            (0..surfaces).map(|id| create(&id.to_string(), paths.clone(), json!({}))).collect()
-        });
+        let paths = |copies| surface(repeated(copies, bind(&"x".repeat(50 * KIB))), json!({}));
+        assert_limit(50, 70, TOO_LARGE, paths);
     });
 }
 
 #[test]
 fn what_did_not_fit_on_a_page_comes_back_when_another_surface_shrinks() {
     capped(|| {
-        let heavy = repeated(20, bind(&"x".repeat(MIB)));
-        let surfaces = ["a", "b", "c", "d"].map(|id| create(id, heavy.clone(), json!({})));
-        let mut page = show(&surfaces.concat());
-        let refused = page.first_frame.matches("Too large").count();
+        let heavy = repeated(200, bind(&"x".repeat(10 * KIB)));
+        let mut page = show(&["a", "b"].map(|id| create(id, heavy.clone(), json!({}))).concat());
+        let refused = page.first_frame.matches(TOO_LARGE).count();
         let root = json!({"id": "root", "component": "Divider"});
         let shrunk = message("updateComponents", json!({"surfaceId": "a", "components": [root]}));
         page.engine.push(&shrunk, Mode::Lenient).unwrap();
@@ -180,12 +181,12 @@ fn what_did_not_fit_on_a_page_comes_back_when_another_surface_shrinks() {
 }
 
 #[test]
-fn values_for_one_frame() {
+fn work_for_one_frame() {
     capped(|| {
-        let costly = |id| create(id, repeated(10, spendthrift()), json!({}));
-        assert!(!warnings(&costly("s")).contains("256 MiB"));
-        let mut page = show(&(costly("s") + &costly("t")));
-        assert!(page.first_frame.contains("256 MiB"));
+        let costly = |id| create(id, repeated(5, spendthrift()), json!({}));
+        assert!(!warnings(&costly("s")).contains(TOO_COSTLY));
+        let mut page = show(&["s", "t"].map(costly).concat());
+        assert!(page.first_frame.contains(TOO_COSTLY));
 
         page.engine
             .push(&message("deleteSurface", json!({"surfaceId": "s"})), Mode::Lenient)
@@ -212,13 +213,14 @@ fn markdown_depth() {
 fn markdown_size() {
     capped(|| {
         let long = |bytes: usize| is_markdown(format!("*{}*", "x".repeat(bytes - 2)));
-        assert_eq!([MIB, MIB + 1].map(long), [true, false]);
+        assert_eq!([256 * KIB, 256 * KIB + 1].map(long), [true, false]);
 
         let table = |columns, rows| {
             format!("{}\n{}\n{}\n", "|a".repeat(columns), "|-".repeat(columns), "b\n".repeat(rows))
         };
         assert!(is_markdown(table(20, 1000)));
-        assert!(!is_markdown(table(500, 500).repeat(200)));
+        assert!(!is_markdown(table(500, 500)));
+        assert_eq!([10_000, 30_000].map(|spans| is_markdown("*a* ".repeat(spans))), [true, false]);
     });
 }
 
@@ -265,11 +267,22 @@ fn calls_that_await_an_answer() {
 #[test]
 fn taps_that_await_an_answer() {
     capped(|| {
-        let mut page = button_with(json!({"a": call("ask", json!({}))}), json!({}));
-        (1..=65).for_each(|seq| send(&mut page, seq, "tap", "action", ""));
+        // Taps on one button would be repeats of the first.
+        let action = json!({"event": {"name": "go", "context": {"a": call("ask", json!({}))}}});
+        let ids = || (1..=65).map(|n| n.to_string());
+        let buttons = ids()
+            .map(|id| json!({"id": id, "component": "Button", "child": "a", "action": action}));
+        let others = [column("root", ids().collect()), text("a", "")];
+        let mut page = show(&surface(buttons.chain(others).collect(), json!({})));
+        for (seq, id) in (1..).zip(ids()) {
+            let tap =
+                json!({"t": "tap", "seq": seq, "k": ROOT_KEY + seq, "prop": "action", "id": id});
+            page.pages
+                .receive(&mut page.engine, PAGE, &tap.to_string(), SystemTime::UNIX_EPOCH)
+                .unwrap();
+        }
         let frame: Value = serde_json::from_str(&page.next_frame().unwrap()).unwrap();
-        let status =
-            json!({"id": "65", "ok": false, "error": "at most 64 taps may await an answer"});
+        let status = json!({"id": "65", "ok": false, "error": "Too many taps are waiting. Try again later."});
         assert_eq!(frame["statuses"], json!([status]));
     });
 }
@@ -282,24 +295,20 @@ fn outline_of(row: Value, count: usize) -> Result<usize, easel_core::a2ui::Error
 }
 
 #[test]
-fn nodes_of_an_outline() {
+fn work_for_an_outline() {
     capped(|| {
-        assert_fails(outline_of(column("a", json!(vec![""; 2000])), 10_000), "4000000 nodes")
+        let wide = column("a", json!(vec![""; 100]));
+        outline_of(wide.clone(), 1000).unwrap();
+        assert_fails(outline_of(wide, 10_000), "200000 plain nodes");
+        outline_of(text("a", spendthrift()), 4).unwrap();
+        assert_fails(outline_of(text("a", spendthrift()), 10), "plain nodes");
     });
 }
 
 #[test]
 fn bytes_of_an_outline() {
     capped(|| {
-        let row = text("a", "x".repeat(4 * MIB));
-        assert_fails(outline_of(row, 1000), "256 MiB");
-    });
-}
-
-#[test]
-fn values_for_an_outline() {
-    capped(|| {
-        outline_of(text("a", spendthrift()), 250).unwrap();
-        assert_fails(outline_of(text("a", spendthrift()), 260), "4 GiB");
+        assert_fails(outline_of(text("a", "x".repeat(50 * KIB)), 1000), "16 MiB");
+        assert_fails(outline_of(text("a", "x".repeat(4 * MIB)), 1000), "64 MiB");
     });
 }

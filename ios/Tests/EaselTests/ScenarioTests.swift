@@ -77,7 +77,6 @@ private final class Run {
     case "catalog": try screen.surfaces.registerCatalog(checkoutFile(words[1]), module: "")
     case "type": try screen.type(words[2], into: words[1], near: optional(3))
     case "tap": try screen.tap(words[1], near: optional(2))
-    case "taps": for _ in try 0..<#require(Int(words[2])) { try screen.tap(words[1]) }
     case "closeModal": try screen.closeModal()
     case "setProperty": try screen.setProperty(words[2], of: words[1], json: words[3])
     case "trigger": try screen.trigger(words[2], of: words[1])

@@ -44,13 +44,16 @@ fn after(data: &Value, path: &str, value: Value) -> Option<Value> {
     match value {
         Value::Null if keys.is_empty() => data = json!({}),
         Value::Null => _ = delete(&mut data, &keys),
-        value => *keys.iter().try_fold(&mut data, |parent, key| place(parent, key))? = value,
+        value => {
+            let mut skips = 10_000;
+            *keys.iter().try_fold(&mut data, |parent, key| place(parent, key, &mut skips))? = value
+        }
     }
     Some(data)
 }
 
-/// The place under `key`, made if need be.
-fn place<'a>(parent: &'a mut Value, key: &str) -> Option<&'a mut Value> {
+/// The place under `key`, made if need be. The items that it skips are taken from `skips`.
+fn place<'a>(parent: &'a mut Value, key: &str, skips: &mut usize) -> Option<&'a mut Value> {
     if parent.is_null() {
         *parent = if key == "-" || index(key).is_some() { json!([]) } else { json!({}) };
     }
@@ -58,7 +61,7 @@ fn place<'a>(parent: &'a mut Value, key: &str) -> Option<&'a mut Value> {
         Value::Object(members) => Some(members.entry(key).or_insert(Value::Null)),
         Value::Array(items) => {
             let at = if key == "-" { items.len() } else { index(key)? };
-            let at = Some(at).filter(|at| *at <= items.len().max(10_000))?;
+            *skips = skips.checked_sub(at.saturating_sub(items.len()))?;
             items.resize(items.len().max(at + 1), Value::Null);
             items.get_mut(at)
         }

@@ -92,7 +92,10 @@ impl Screen {
     fn picture(&self) -> Value {
         fn draw(keys: &Value, left: &mut BTreeMap<u64, Value>) -> Value {
             let draw_one = |child| {
-                let node = left.remove(&key(child)).expect("a node is missing, or has two parents");
+                let mut node =
+                    left.remove(&key(child)).expect("a node is missing, or has two parents");
+                // Only the page on which a button was tapped shows it as sent.
+                node["p"].as_object_mut().map(|props| props.shift_remove("sent"));
                 json!([node["t"], node["p"], draw(&node["c"], left)])
             };
             items(keys).map(draw_one).collect()

@@ -293,7 +293,7 @@ fn the_server_goes_on_serving_while_a_push_holds_the_engine() {
 #[test]
 fn a_showing_can_have_surfaces_of_its_own_and_its_events_are_pulled() {
     let fixture = showing(&text("The host's"));
-    let own = Surfaces::new();
+    let own = Surfaces::with_clock(fixture.clock.clone());
     let button = json!({ "id": "root", "component": "Button", "child": "a", "action": { "event": { "name": "go" } } });
     let surface = json!({ "surfaceId": "main", "components": [button] });
     own.push(&json!({ "version": "1.0", "createSurface": surface }).to_string(), Mode::Lenient)

@@ -73,7 +73,6 @@ private class Run(private val scope: CoroutineScope) : AutoCloseable {
         "findAll" -> screen.findAll(words[1], near = words.getOrNull(2)).size
         "type" -> screen.type(words[1], words[2], near = words.getOrNull(3))
         "tap" -> screen.tap(words[1], near = words.getOrNull(2))
-        "taps" -> repeat(words[2].toInt()) { screen.tap(words[1]) }
         "closeModal" -> screen.closeModal()
         "setProperty" -> screen.setProperty(words[1], words[2], words[3])
         "trigger" -> screen.trigger(words[1], words[2])
