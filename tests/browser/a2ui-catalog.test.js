@@ -47,9 +47,17 @@ inEachBrowser("an app's catalog", (browser) => {
     await page.waitFor(() => document.querySelector("polyline").points.length === 30);
     assert.equal(await page.evaluate(() => getComputedStyle(document.querySelector("polyline")).fill), "none");
 
+    await shows(page, "Average 2,259 W");
+    await page.evaluate(() => {
+      const line = [...document.querySelectorAll(".Text")].find((el) => el.textContent.startsWith("Average"));
+      globalThis.averages = new Set();
+      const observer = new MutationObserver(() => averages.add(line.textContent));
+      observer.observe(line, { subtree: true, childList: true, characterData: true });
+    });
     push("updateDataModel", { path: "/history", value: [1000, 2000, 6000] });
     await page.waitFor(() => document.querySelector("polyline").points.length === 3);
     await shows(page, "Average 3,000 W");
+    assert.deepEqual(await page.evaluate(() => [...averages]), ["Average 3,000 W"], "no gap comes between two values");
     await page.click("[data-component=LineChart]");
     const { name, context } = (await easel.nextJson()).action;
     assert.deepEqual([name, context], ["explain_reading", { watts: 2000 }]);

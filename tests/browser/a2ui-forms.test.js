@@ -159,7 +159,7 @@ inEachBrowser("forms", (browser) => {
   });
 
   test("typed text that is shown again stays text", async (t) => {
-    const greeting = text("echo", call("formatString", { value: "**Hello** ${/a}" }));
+    const greeting = text("echo", call("formatString", { value: `**Hello** $\{/a}` }));
     const { page } = await form(t, browser, {}, [field("a", "/a"), text("copy", { path: "/a" }), greeting]);
     for (const typed of ["*Müller*", "1. FC Köln", "# 12 Acme", "__init__.py"]) {
       await pick(page, "input", typed);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertAccessible } from "./harness/a2ui.js";
+import { assertAccessible, jsonl, preview, settled, shows } from "./harness/a2ui.js";
 import { inEachBrowser, sharedPath, startEasel } from "./harness/index.js";
 import { assertTidy, PHONE_WIDTHS, setWidth } from "./harness/tidy.js";
 
@@ -88,6 +88,21 @@ inEachBrowser("the official examples", (browser) => {
       });
     }
   }
+});
+
+inEachBrowser("the incremental dashboard", (browser) => {
+  test("never has an empty panel while it is streamed", async (t) => {
+    const messages = readExample(sharedPath("a2ui/data/v0.9/examples/basic/incremental-dashboard.json"), browser);
+    const { easel, page } = await preview(t, browser, messages.slice(0, 2));
+    const filledPanels = () => [...document.querySelectorAll(".Row > *")].filter((el) => el.innerText).length;
+    await page.waitFor(() => document.querySelectorAll(".Text").length === 3);
+    for (const chunk of jsonl(messages.slice(2)).match(/.{1,16}/gs)) {
+      easel.stdin.write(chunk);
+      await settled(page);
+      assert.equal(await page.evaluate(filledPanels), 2);
+    }
+    await shows(page, "All services healthy.");
+  });
 });
 
 inEachBrowser("OpenClaw's example", (browser) => {

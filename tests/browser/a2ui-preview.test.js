@@ -107,6 +107,19 @@ inEachBrowser("easel preview", (browser) => {
     await shows(page, "Renamed over");
   });
 
+  test("saving the file keeps what was typed", async (t) => {
+    const file = join(tempDir(t), "view.jsonl");
+    const view = (words) =>
+      jsonl([create(), components(column("root", "title", "name"), text("title", words), a2ui.field("name", "/name"))]);
+    writeFileSync(file, view("First"));
+    const { page } = await openFile(t, browser, file);
+    await page.type("input", "Ada");
+    await settled(page);
+    writeFileSync(file, view("Second"));
+    await shows(page, "Second");
+    assert.equal(await page.evaluate(() => document.querySelector("input").value), "Ada");
+  });
+
   test("stdin is shown as it arrives, and stays after it ends", async (t) => {
     const { easel, page, value } = await preview(t, browser, [create(), components(text("root", "Waiting"))]);
     const message = jsonl([components(column("root", "early", "go"), text("early", "Early"), button("go"))]);

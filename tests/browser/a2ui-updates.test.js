@@ -70,6 +70,34 @@ inEachBrowser("updates", (browser) => {
     assert.equal(await value(), sentence);
   });
 
+  test("a stream that wraps the form in a new column takes neither focus, keys nor scroll", async (t) => {
+    const [above, below] = [lines(0, 60), lines(60, 60)];
+    const ids = [...above.map(({ id }) => id), "name", ...below.map(({ id }) => id)];
+    const start = components(column("root", ...ids), above, field("name", "/name"), below);
+    const { easel, page } = await preview(t, browser, [create(), start]);
+    await page.click("input");
+    await settled(page);
+    const place = () => [
+      document.activeElement.localName,
+      Math.round(document.activeElement.getBoundingClientRect().top),
+    ];
+    const before = await page.evaluate(place);
+    const [root, wrap] = [column("root", "title", "wrap"), column("wrap", ...ids)];
+    const chunks = a2ui.jsonl([components(root, text("title", "New title")), components(wrap)]).match(/.{1,4}/gs);
+    let typed = "";
+    for (const [i, chunk] of chunks.entries()) {
+      easel.stdin.write(chunk);
+      if (i % 10) continue;
+      await page.press("a");
+      typed += "a";
+      await settled(page);
+      assert.deepEqual(await page.evaluate(place), before);
+    }
+    await shows(page, "New title");
+    await settled(page);
+    assert.deepEqual([await page.evaluate(place), await caret(page)], [before, [typed, typed.length]]);
+  });
+
   test("the agent can change the text of the focused field", async (t) => {
     const { page, push } = await preview(t, browser, form());
     await page.type("input", "draft");

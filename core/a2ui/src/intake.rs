@@ -46,7 +46,7 @@ pub(crate) struct Intake<'a> {
     /// The latest message for each surface.
     latest: HashMap<Str, Range<usize>>,
     /// How many links the checks of the trees may still follow.
-    pub audit_steps: u64,
+    pub audit_steps: i64,
     /// The bytes of all messages so far, and the memory that they have added.
     received: usize,
     added_bytes: usize,
@@ -200,7 +200,7 @@ impl<'a> Intake<'a> {
         let Message { key, version, surface, operation, mut problems } =
             self.decoder(engine, self.room(transaction)).decode(message, origin);
         self.received += span.len();
-        self.audit_steps += span.len() as u64 * limits::AUDIT_STEPS_FOR_A_BYTE;
+        self.audit_steps += span.len() as i64 * limits::AUDIT_STEPS_FOR_A_BYTE;
         if let Some(operation) = operation.filter(|_| !spoiled) {
             let applied = self.apply(
                 &mut engine.model,

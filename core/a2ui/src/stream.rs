@@ -62,7 +62,7 @@ impl Stream {
         let owner = Arc::downgrade(&self.owner);
         engine.release_holds(|held| held.ptr_eq(&owner));
         // Each message has been checked. This last check only finds what is missing, and must run.
-        intake.audit_steps = u64::MAX;
+        intake.audit_steps = i64::MAX;
         let touched = self.touched.into_iter().map(Touched::reshaped);
         intake.conclude(&mut engine.model, &Transaction::reviewing(touched));
         intake.leave_notice(engine);
@@ -156,7 +156,7 @@ impl Engine {
     /// A surface has one draft at a time. A second stream's components wait for their message.
     fn draft(&mut self, id: Str, operation: Operation, owner: Weak<()>) -> Option<()> {
         self.retract_abandoned_drafts();
-        let (mut components, creates) = match operation {
+        let (components, creates) = match operation {
             Operation::Components(components) => (components, false),
             Operation::Create { header, components, data } => {
                 if self.model.surface(&id).is_none() && self.model.surfaces.len() < limits::SURFACES
@@ -177,10 +177,9 @@ impl Engine {
         if !draft.owner.ptr_eq(&owner) {
             return None;
         }
-        components.retain(|component| surface.add_to_draft(component));
-        for component in components {
-            self.mark(&Change::Component(id.clone(), component.id.clone()));
-        }
+        let mut shown = Vec::new();
+        components.iter().for_each(|component| surface.add_to_draft(component, &mut shown));
+        shown.into_iter().for_each(|own| self.mark(&Change::Component(id.clone(), own)));
         Some(())
     }
 

@@ -53,7 +53,7 @@ export const settled = (page) =>
 export async function assertAccessible(page) {
   if (!(await page.evaluate(() => "axe" in globalThis))) await page.playwright.evaluate(axe.source);
   const found = await page.evaluate(async () => {
-    await Promise.all(document.getAnimations().map((animation) => animation.finished));
+    for (const animation of document.getAnimations()) animation.finish();
     const { violations } = await globalThis.axe.run({ preload: false, resultTypes: ["violations"] });
     return violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")

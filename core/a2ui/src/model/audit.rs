@@ -11,12 +11,13 @@ use crate::value::Str;
 
 impl Transaction {
     /// Finds the errors, and what is still missing. Unreachable components of the input `orphans_of`
-    /// are named too. `steps` is how many links may still be followed.
+    /// are named too. `steps` is how many links may still be followed. A check that has begun always
+    /// ends, so it can go below zero, and the input's further bytes must then make up for that.
     pub(crate) fn audit(
         &self,
         model: &mut Model,
         orphans_of: Option<u64>,
-        steps: &mut u64,
+        steps: &mut i64,
     ) -> Vec<(Str, Finding)> {
         let mut findings = Vec::new();
         for touched in self.touched.iter().filter(|touched| touched.reshaped || touched.grown) {
@@ -30,7 +31,7 @@ impl Transaction {
     }
 
     /// The errors of one streamed message. Children that are missing now may come next.
-    pub(crate) fn audit_message(&self, model: &mut Model, steps: &mut u64) -> Vec<(Str, Finding)> {
+    pub(crate) fn audit_message(&self, model: &mut Model, steps: &mut i64) -> Vec<(Str, Finding)> {
         let mut findings = Vec::new();
         for touched in self.touched.iter().filter(|touched| touched.reshaped || touched.grown) {
             let Some(surface) = model.surfaces.get_mut(&touched.id) else { continue };
@@ -44,12 +45,12 @@ impl Transaction {
         &self,
         surface: &mut Surface,
         touched: &Touched,
-        steps: &mut u64,
+        steps: &mut i64,
     ) -> Result<(), Vec<Finding>> {
         if let Some(mut estimate) = surface.estimate.take() {
             let weight_before = estimate.weight;
             let is_safe = *steps > 0 && self.extend(&mut estimate, surface, &touched.id).is_ok();
-            *steps = steps.saturating_sub(std::mem::take(&mut estimate.steps));
+            *steps -= std::mem::take(&mut estimate.steps);
             // If the message is refused, the estimate goes on from where it was.
             estimate.weight = if is_safe { estimate.weight } else { weight_before };
             surface.estimate = Some(estimate);
@@ -67,7 +68,7 @@ impl Transaction {
         }
         let weight = Topology::of(surface).weigh(steps).map_err(|error| vec![error])?;
         let mut estimate = Estimate::of(surface, weight);
-        *steps = steps.saturating_sub(std::mem::take(&mut estimate.steps));
+        *steps -= std::mem::take(&mut estimate.steps);
         surface.estimate = Some(Box::new(estimate));
         Ok(())
     }
@@ -112,16 +113,16 @@ fn check_whole(
     surface: &mut Surface,
     touched: &Touched,
     orphans_of: Option<u64>,
-    steps: &mut u64,
+    steps: &mut i64,
 ) -> Result<Vec<Finding>, Finding> {
-    if *steps == 0 {
+    if *steps <= 0 {
         return Err(too_heavy(None, surface));
     }
     if touched.reshaped {
         let mut topology = Topology::of(surface);
         let checked = topology.check_below(0..surface.components.len());
-        *steps = steps.saturating_sub(topology.steps + surface.components.len() as u64).max(1);
-        surface.may_overflow |= checked.inspect_err(|_| *steps -= 1)?;
+        *steps -= topology.steps + surface.components.len() as i64;
+        surface.may_overflow |= checked?;
     }
     let topology = Topology::of(surface);
     if surface.may_overflow {
@@ -131,7 +132,7 @@ fn check_whole(
 }
 
 /// How many links the checks of an input may follow before it has brought anything.
-pub(crate) fn first_steps(model: &Model) -> u64 {
+pub(crate) fn first_steps(model: &Model) -> i64 {
     let held: usize = model.surfaces.values().map(|surface| surface.input_bytes()).sum();
-    limits::AUDIT_STEPS + held as u64
+    limits::AUDIT_STEPS + held as i64
 }

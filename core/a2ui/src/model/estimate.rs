@@ -23,7 +23,7 @@ pub(super) struct Estimate {
     /// shown for one row.
     lists: BTreeMap<Str, HashMap<Str, u64>>,
     /// The links that have been followed.
-    pub steps: u64,
+    pub steps: i64,
 }
 
 /// Where in the tree a component may be.

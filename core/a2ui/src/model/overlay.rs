@@ -6,14 +6,22 @@ use std::sync::{Arc, Weak};
 use foldhash::{HashMap, HashSet};
 
 use super::{Change, Component, Surface};
+use crate::expr::Expr;
 use crate::limits;
 use crate::value::Str;
+
+/// Beyond this many, a placeholder stays until its message has ended.
+const WAITING_CONTAINERS: usize = 8;
+/// How many components are looked at to find something that a container would show.
+const CONTENT_SEARCH_STEPS: usize = 32;
 
 /// The components of a streamed message that has not ended. They are shown, but not yet applied.
 pub(crate) struct Draft {
     /// Dead once the stream is dropped.
     pub owner: Weak<()>,
     pub components: HashMap<Str, Arc<Component>>,
+    /// Containers that will replace a placeholder as soon as they have something to show.
+    waiting: Vec<Arc<Component>>,
     /// Whether that message also creates the surface.
     pub creates: bool,
     /// Memory taken by the components.
@@ -42,7 +50,13 @@ pub(crate) struct Update {
 
 impl Draft {
     pub(crate) fn new(owner: Weak<()>, creates: bool) -> Self {
-        Self { owner, components: HashMap::default(), creates, bytes: 0 }
+        Self { owner, components: HashMap::default(), waiting: Vec::new(), creates, bytes: 0 }
+    }
+
+    fn add(&mut self, component: Arc<Component>, shown: &mut Vec<Str>) {
+        self.bytes += component.bytes();
+        shown.push(component.id.clone());
+        self.components.insert(component.id.clone(), component);
     }
 }
 
@@ -73,22 +87,56 @@ impl Surface {
         drafted.chain(self.hold.iter().flat_map(|hold| hold.components.values()))
     }
 
-    /// Adds a component to the draft if it only adds to the screen. Any other waits for the end of
-    /// its message, so that a label and its button change together, and a field that moves is
-    /// never in two places or in none.
-    pub(crate) fn add_to_draft(&mut self, component: &Arc<Component>) -> bool {
-        let shown = self.component(&component.id);
-        let kept = shown.map(|shown| child_ids(shown)).unwrap_or_default();
+    /// Adds a component to the draft if it only adds to the screen, or is a container in the place of
+    /// a placeholder. Any other waits for the end of its message, so that a label and its button
+    /// change together, and a field that moves is never in two places or in none.
+    ///
+    /// The ids of the components that are shown from now on are added to `shown`.
+    pub(crate) fn add_to_draft(&mut self, component: &Arc<Component>, shown: &mut Vec<Str>) {
+        let old = self.component(&component.id);
+        let kept = old.map(|old| child_ids(old)).unwrap_or_default();
         let is_moved = |id: &str| !kept.contains(id) && self.components.contains_key(id);
-        let only_adds = shown
-            .is_none_or(|shown| component.has_children && only_adds(shown, component))
-            && !component.children().iter().any(|(id, _)| is_moved(id));
-        let draft =
-            self.draft.as_mut().filter(|draft| only_adds && draft.bytes < limits::DRAFT_BYTES);
-        let Some(draft) = draft else { return false };
-        draft.bytes += component.bytes();
-        draft.components.insert(component.id.clone(), component.clone());
-        true
+        let moves = component.children().iter().any(|(id, _)| is_moved(id));
+        let only_adds = old.is_none_or(|old| component.has_children && only_adds(old, component));
+        let fills = old.is_some_and(|old| is_placeholder(old, component));
+        let has_room = |draft: &&mut Draft| draft.bytes < limits::DRAFT_BYTES;
+        let Some(draft) = self.draft.as_mut().filter(has_room).filter(|_| !moves) else { return };
+        if only_adds {
+            draft.add(component.clone(), shown);
+        } else if fills && draft.waiting.len() < WAITING_CONTAINERS {
+            draft.waiting.push(component.clone());
+        }
+        let waiting = std::mem::take(&mut draft.waiting).into_iter();
+        let (ready, waiting): (Vec<_>, _) = waiting.partition(|own| self.has_content(own));
+        let Some(draft) = &mut self.draft else { return };
+        draft.waiting = waiting;
+        ready.into_iter().for_each(|container| draft.add(container, shown));
+    }
+
+    /// Whether `old` is a placeholder whose replacement has something to show.
+    fn is_filled(&self, old: &Component) -> bool {
+        let new = self.components.get(&old.id);
+        new.is_some_and(|new| is_placeholder(old, new) && self.has_content(new))
+    }
+
+    /// Whether one of the first components inside `container` is there, and is more than a frame
+    /// for others. Templates and tabs are not looked into.
+    fn has_content(&self, container: &Component) -> bool {
+        let mut pending = vec![container];
+        for _ in 0..CONTENT_SEARCH_STEPS {
+            let Some(component) = pending.pop() else { break };
+            if !component.has_children {
+                return true;
+            }
+            let ids = component.props.iter().flat_map(|(_, expr)| match expr {
+                Expr::Child(id) => std::slice::from_ref(id),
+                Expr::Children(ids) => ids,
+                _ => &[],
+            });
+            let first = ids.take(CONTENT_SEARCH_STEPS);
+            pending.extend(first.filter_map(|id| Some(&**self.component(id)?)));
+        }
+        false
     }
 
     /// Starts, extends or ends the hold after a message of the stream `input`. Returns the hold
@@ -124,14 +172,18 @@ impl Surface {
             Vec::from_iter(self.header.root.iter().filter(|_| update.replaced_root.is_some()));
         hold.root = hold.root.or(update.replaced_root);
         for old in update.replaced {
-            if let Some(new) = self.components.get(&old.id).filter(|new| !only_adds(&old, new)) {
+            let must_wait = |new: &&Arc<Component>| !only_adds(&old, new) && !self.is_filled(&old);
+            if let Some(new) = self.components.get(&old.id).filter(must_wait) {
                 tops.push(&new.id);
                 hold.components.entry(old.id.clone()).or_insert(old);
             }
         }
         tops.extend(update.sent.iter().filter(|_| is_continued).map(|sent| &sent.id));
         hold.note_missing(self, tops, &update.sent);
-        let is_complete = hold.missing_children.is_empty() && !hold.lacks_rows;
+        let is_filled = hold.root.is_none()
+            && hold.components.len() <= WAITING_CONTAINERS
+            && hold.components.values().all(|old| self.is_filled(old));
+        let is_complete = is_filled || (hold.missing_children.is_empty() && !hold.lacks_rows);
         if is_complete || self.hold.is_some() {
             return if is_continued { Some(hold) } else { before };
         }
@@ -177,6 +229,12 @@ impl Hold {
 
 fn child_ids(component: &Component) -> HashSet<&str> {
     component.children().into_iter().map(|(id, _)| id.as_str()).collect()
+}
+
+/// Whether `old` is a line such as "Loading…" that gives way to a container. It holds nothing of the
+/// user's, so it can go as soon as a part of its replacement is there.
+fn is_placeholder(old: &Component, new: &Component) -> bool {
+    new.has_children && !old.has_children && !old.is_interactive()
 }
 
 /// Whether `new` shows all that `old` does, with perhaps more children.

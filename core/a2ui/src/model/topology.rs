@@ -71,7 +71,7 @@ pub(super) struct Topology<'a> {
     measured: HashMap<usize, Option<Extent>>,
     trail: Vec<&'a Arc<Component>>,
     /// The links that have been followed.
-    pub steps: u64,
+    pub steps: i64,
 }
 
 impl Surface {
@@ -162,11 +162,11 @@ impl<'a> Topology<'a> {
     }
 
     /// The page weight that the present data expands to. The links followed are taken from `steps`.
-    pub(super) fn weigh(&self, steps: &mut u64) -> Result<u64, Finding> {
+    pub(super) fn weigh(&self, steps: &mut i64) -> Result<u64, Finding> {
         let Some(root) = self.root() else { return Ok(0) };
         let mut expansion = Expansion::of(self.surface, None, self.most);
         let fits = expansion.add(&root.id, &Scope::default(), 1);
-        *steps = steps.saturating_sub(expansion.steps);
+        *steps -= expansion.steps;
         fits.map(|()| expansion.weight).ok_or_else(|| too_heavy(Some(root), self.surface))
     }
 
@@ -242,7 +242,7 @@ pub(super) struct Expansion<'a> {
     written: Option<&'a str>,
     most: u64,
     pub weight: u64,
-    pub steps: u64,
+    pub steps: i64,
 }
 
 impl<'a> Expansion<'a> {

@@ -93,6 +93,8 @@ impl Transaction {
             return Err(Problem::error(code::LIMIT, reason));
         }
         model.surfaces.insert(id.into(), Surface::new(header));
+        // The journal holds it even if the same push deletes it again.
+        self.added_bytes += 2 * size_of::<Surface>();
         self.journal.push((id.into(), Undo::Created));
         let touched = self.touch(id);
         (touched.is_created, touched.reshaped) = (true, true);

@@ -61,6 +61,25 @@ fn a_placeholder_stays_until_the_list_in_its_place_has_rows() {
 }
 
 #[test]
+fn a_line_of_text_gives_way_to_the_first_part_of_what_replaces_it() {
+    let parts = [
+        column("root", json!(["top", "b"])),
+        column("top", json!(["a"])),
+        text("a", "A"),
+        text("b", "B"),
+    ];
+    let split = update(parts[..3].to_vec().into()) + &update(json!([parts[3]]));
+    let one_each = parts.iter().map(|part| update(json!([part]))).collect();
+    for input in [update(parts.to_vec().into()), split, one_each] {
+        let mut screen = Screen::showing(&surface(json!([text("root", "Loading")]), json!({})));
+        assert_eq!(
+            stages(&mut screen, &input, |_| {}),
+            [vec!["Loading"], vec!["A"], vec!["A", "B"]]
+        );
+    }
+}
+
+#[test]
 fn a_new_root_in_v0_8_is_shown_once_it_has_come() {
     let labelled = |id| json!([{"id": id, "component": {"Text": {"text": {"literalString": id}}}}]);
     let mut screen = Screen::showing(&surface_v08(labelled("root"), json!([])));
