@@ -51,8 +51,9 @@ test("taps wait in order to be read, and neither a timeout nor a cancelled wait 
 });
 
 const message = (body) => JSON.stringify({ version: "1.0", ...body });
+const event = { name: "approve", context: { round: { "@path": "/round" } } };
 const APPROVE = [
-  { id: "root", component: "Button", child: "label", action: { event: { name: "approve" } } },
+  { id: "root", component: "Button", child: "label", action: { event } },
   { id: "label", component: "Text", text: "Approve" },
 ];
 const APPROVAL = message({ createSurface: { surfaceId: "s", components: APPROVE } });
@@ -73,9 +74,11 @@ test("a tap on A2UI that has since been replaced is given as outdated, never as 
   const mcp = await startMcp(t, ["--headless"]);
   const push = (jsonl) => mcp.canvas("a2ui_push", { jsonl });
   const reset = () => mcp.canvas("a2ui_reset");
+  let round = 0;
   const tapAnew = async () => {
     await reset();
-    await push(APPROVAL);
+    // With the same context, a tap this quick would be a repeat of the last.
+    await push(APPROVAL + message({ updateDataModel: { surfaceId: "s", path: "/round", value: ++round } }));
     await act(mcp, "document.querySelector('.Button').click()");
   };
   for (const replace of [

@@ -57,10 +57,11 @@ struct ActionTests {
     let screen = TestScreen()
     try screen.push(form)
     var heard = 0
-    for _ in 1...1000 {
+    for round in 1...1000 {
       let readers = (1...2).map { _ in
         Task.detached { await screen.actions.reduce(0) { count, _ in count + 1 } }
       }
+      try screen.type("\(round)", into: "Name")
       try screen.tap("Send")
       DispatchQueue.concurrentPerform(iterations: readers.count) { readers[$0].cancel() }
       for reader in readers { heard += await reader.value }

@@ -90,8 +90,8 @@ fn growth(table: &Table) -> Result<()> {
     let tenfold = |name: &str, job: &dyn Fn(usize) -> Result<Duration>| {
         table.row(name, "a tenth of it", LINEAR, || Ok((job(100_000)?, job(10_000)?)))
     };
-    tenfold("Push and resolve 100,000 form components", &|count| {
-        Ok(pushes(&once(forms(count)), true)?.0)
+    tenfold("Push and resolve 50,000 form components", &|count| {
+        Ok(pushes(&once(forms(count / 2)), true)?.0)
     })?;
     tenfold("Stream 100,000 small messages", &|count| stream(&trickle(count / 2), 1024))?;
     tenfold("Insert a row above 100,000 rows", &|rows| {

@@ -80,6 +80,7 @@ class CollectorTest {
         val heard = AtomicInteger()
         repeat(1_000) {
             val collector = launch(Dispatchers.Default) { screen.actions.collect { heard.incrementAndGet() } }
+            screen.type("Name", "$it")
             screen.tap("Send")
             collector.cancelAndJoin()
         }
