@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::decode::Checker;
+use crate::decode::{Checker, give_back};
 use crate::engine::Engine;
 use crate::model::{
     Component, Entry, Header, Local, LocalKey, Model, Origin, Provenance, Secrets, Surface,
@@ -149,7 +149,16 @@ impl Engine {
             checker.longest_id = usize::MAX;
             (checker.longest_template, checker.room) = (usize::MAX, usize::MAX);
             catalog_id.iter().for_each(|id| _ = checker.named_catalog(id, &At::Root));
-            components.extend(checker.each_component(&mut run.list, &origin, &At::Root));
+            let mut compiled = checker.each_component(&mut run.list, &origin, &At::Root);
+            // A name that was unknown when it was saved may since have come to Easel's catalog, with
+            // rules that the saved value breaks. It then stays unknown.
+            if !std::mem::take(&mut checker.problems.errors).is_empty() {
+                give_back(compiled, &mut run.list);
+                checker.may_borrow = false;
+                catalog_id.iter().for_each(|id| _ = checker.named_catalog(id, &At::Root));
+                compiled = checker.each_component(&mut run.list, &origin, &At::Root);
+            }
+            components.extend(compiled);
             if let Some(problem) = checker.problems.errors.pop() {
                 return Err(problem.reason);
             }

@@ -122,7 +122,7 @@ fn the_message_processor_cases_pass() {
                 let capabilities: Value = serde_json::from_str(&engine.capabilities()).unwrap();
                 let ids = &capabilities[version.replace("v1", "1")]["supportedCatalogIds"];
                 assert_eq!(
-                    list(ids)[1..],
+                    list(ids)[2..],
                     *list(&expected[version]["supportedCatalogIds"]),
                     "{name}"
                 );

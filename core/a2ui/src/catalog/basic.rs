@@ -1,27 +1,39 @@
-//! Builds the basic catalog of each version from the schemas of the built-in widgets.
+//! Builds the basic catalog and Easel's, for each version, from the schemas of the built-in widgets.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use super::{Catalog, ComponentType, Field, Format, Implementation, Object, Shape, Standing};
 use crate::version::Version::{self, V1, V08, V09};
 use crate::widgets::{self, CatalogEntry};
 
-pub(super) fn catalog(version: Version) -> &'static Catalog {
-    static OLDEST: LazyLock<Catalog> =
-        LazyLock::new(|| build(V08, "v0_8/standard_catalog_definition.json"));
-    static PREVIOUS: LazyLock<Catalog> =
-        LazyLock::new(|| build(V09, "v0_9/catalogs/basic/catalog.json"));
-    static CURRENT: LazyLock<Catalog> =
-        LazyLock::new(|| build(V1, "v1_0/catalogs/basic/catalog.json"));
-    match version.family() {
-        V08 => &OLDEST,
-        V1 => &CURRENT,
-        _ => &PREVIOUS,
-    }
+/// The id of Easel's catalog, in every version.
+pub const EASEL_CATALOG_ID: &str = "easel";
+
+/// A catalog that the engine draws by itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum BuiltIn {
+    Basic,
+    /// The basic one, with further components, properties and functions.
+    Easel,
 }
 
-fn build(version: Version, path: &str) -> Catalog {
-    let components = widgets::CATALOG.iter().flat_map(|entry| {
+pub(super) fn catalog(version: Version) -> &'static Catalog {
+    built_in(BuiltIn::Basic, version)
+}
+
+pub(super) fn built_in(which: BuiltIn, version: Version) -> &'static Catalog {
+    static CATALOGS: [[OnceLock<Catalog>; 3]; 2] = [const { [const { OnceLock::new() }; 3] }; 2];
+    let (position, path) = match version.family() {
+        V08 => (0, "v0_8/standard_catalog_definition.json"),
+        V1 => (2, "v1_0/catalogs/basic/catalog.json"),
+        _ => (1, "v0_9/catalogs/basic/catalog.json"),
+    };
+    CATALOGS[which as usize][position].get_or_init(|| build(which, version.family(), path))
+}
+
+fn build(which: BuiltIn, version: Version, path: &str) -> Catalog {
+    let entries = widgets::CATALOG.iter().filter(|entry| entry.is_basic || which == BuiltIn::Easel);
+    let components = entries.flat_map(|entry| {
         let mut fields: Vec<_> = fields_in(entry, version).collect();
         // Also accept the property names of the other versions, marked as foreign so that they get
         // a warning. Models mix versions up, and no name means two different things.
@@ -33,21 +45,44 @@ fn build(version: Version, path: &str) -> Catalog {
             }
         }
         add_common_fields(&mut fields, version, entry.takes_checks);
-        let properties = Object::of(fields);
+        let properties = Object::of(fields_of(which, fields));
         entry.aliases.iter().chain([&entry.name]).map(move |&name| {
             let component =
                 ComponentType::new(name, Implementation::BuiltIn(entry), properties.clone());
             (name.into(), Arc::new(component))
         })
     });
+    let id = match which {
+        BuiltIn::Basic => format!("https://a2ui.org/specification/{path}").into(),
+        BuiltIn::Easel => EASEL_CATALOG_ID.into(),
+    };
     Catalog {
-        id: format!("https://a2ui.org/specification/{path}").into(),
+        id,
         version,
         module: None,
         components: components.collect(),
         functions: super::basic_functions::all(version),
         theme: theme(version),
     }
+}
+
+/// Gives the properties that Easel adds their standing in one of the two catalogs.
+fn fields_of(which: BuiltIn, fields: Vec<Field>) -> Vec<Field> {
+    let mut kept = Vec::<Field>::new();
+    for mut field in fields {
+        let namesake = kept.iter().position(|held| held.name == field.name);
+        match (which, field.standing, namesake) {
+            (BuiltIn::Basic, Standing::Easel, Some(_)) => continue,
+            (BuiltIn::Basic, Standing::Easel, None) => field.required = false,
+            (BuiltIn::Easel, Standing::Easel, _) => field.standing = Standing::Own,
+            _ => {}
+        }
+        match namesake {
+            Some(position) => kept[position] = field,
+            None => kept.push(field),
+        }
+    }
+    kept
 }
 
 fn theme(version: Version) -> Shape {

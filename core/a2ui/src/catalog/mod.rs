@@ -15,6 +15,8 @@ use crate::report::Error;
 use crate::value::{Str, Value};
 use crate::version::Version;
 use crate::widgets::CatalogEntry;
+use basic::BuiltIn;
+pub use basic::EASEL_CATALOG_ID;
 pub(crate) use basic_functions::{index_function, minimal_function};
 pub(crate) use rules::Rules;
 pub(crate) use shape::{Bounds, Field, Format, Object, Shape, Standing};
@@ -98,6 +100,10 @@ impl Catalogs {
         basic::catalog(version)
     }
 
+    pub(crate) fn easel(version: Version) -> &'static Catalog {
+        basic::built_in(BuiltIn::Easel, version)
+    }
+
     pub(crate) fn registered(&self) -> impl ExactSizeIterator<Item = &Catalog> {
         self.registered.iter().map(|(catalog, _)| catalog)
     }
@@ -112,12 +118,15 @@ impl Catalogs {
         let Some(id) = id else { return Some(basic::catalog(version)) };
         let registered = self.registered().find(|catalog| catalog.id == id);
         let basic = basic::catalog(version);
-        registered.or_else(|| (basic.id == id || names_basic_catalog(id)).then_some(basic))
+        registered
+            .or_else(|| (id == EASEL_CATALOG_ID).then(|| Self::easel(version)))
+            .or_else(|| (basic.id == id || names_basic_catalog(id)).then_some(basic))
     }
 
     pub(crate) fn ids(&self, version: Version) -> impl Iterator<Item = &str> {
         let own = self.registered().filter(move |catalog| catalog.version == version.family());
-        std::iter::once(basic::catalog(version)).chain(own).map(|catalog| catalog.id.as_str())
+        let built_in = [basic::catalog(version).id.as_str(), EASEL_CATALOG_ID];
+        built_in.into_iter().chain(own.map(|catalog| catalog.id.as_str()))
     }
 
     /// The capabilities objects of all versions, each under its version's key.

@@ -104,9 +104,10 @@ pub(crate) struct Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
     Own,
-    /// Not in this version's schema, but read without a warning: a spelling from a published draft,
-    /// or an addition of Easel's.
+    /// Not in this version's schema, but read without a warning: a spelling from a published draft.
     Draft,
+    /// Not in the basic catalog, but in Easel's.
+    Easel,
     /// Another version's spelling.
     Foreign,
 }
@@ -146,6 +147,12 @@ impl Field {
     /// Gives the name that the field had before v0.9 renamed it.
     pub(crate) fn in_v08(self, name: &'static str) -> Self {
         Self { v08_name: Some(name), ..self }
+    }
+
+    /// Makes it a property that Easel's catalog adds to a basic component. There it takes the place
+    /// of any basic property of the same name, as an enum with further values does.
+    pub(crate) fn only_in_easel(self) -> Self {
+        Self { standing: Standing::Easel, ..self }
     }
 
     /// Gives the field another name in the model.

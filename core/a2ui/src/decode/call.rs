@@ -80,7 +80,13 @@ impl<'a> Checker<'a> {
             }
         };
         self.call_depth += 1;
-        let call = match self.find_function(catalog, name) {
+        let found = self.find_function(catalog, name).or_else(|| {
+            let easel = self.lending_catalog()?;
+            let function = easel.functions.get(name)?;
+            self.note_borrowed(name, &at.key(key));
+            Some((easel, function))
+        });
+        let call = match found {
             Some((catalog, function)) => {
                 self.check_return_type(map.get("returnType"), function, expected, at);
                 self.known_call(catalog, name, function, args, &at.key("args"))

@@ -1,6 +1,8 @@
 //! The one validator: checks a value against its shape and compiles it in the same walk.
 
-use crate::catalog::{Bounds, Catalog, Catalogs, Field, Format, Object, Shape, Standing};
+use crate::catalog::{
+    Bounds, Catalog, Catalogs, EASEL_CATALOG_ID, Field, Format, Object, Shape, Standing,
+};
 use crate::expr::{Expr, Members};
 use crate::limits;
 use crate::locale::{Moment, loses_digits};
@@ -21,6 +23,8 @@ pub(crate) struct Checker<'a> {
     pub bare_directives: bool,
     /// Whether surfaces and catalogs that the engine lacks are taken on trust.
     pub schemas_only: bool,
+    /// Whether a surface may use what Easel's catalog has and its own lacks.
+    pub may_borrow: bool,
     /// The most bytes that an id may have.
     pub longest_id: usize,
     pub longest_template: usize,
@@ -41,6 +45,7 @@ pub(crate) struct Notes {
     /// An object that is a literal in 1.0 and a directive in the draft.
     pub ambiguous_directive: bool,
     pub uses_index: bool,
+    pub has_borrowed: bool,
     /// v0.8 bindings that carry a first value.
     pub seeds: Vec<(Path, Value)>,
 }
@@ -59,6 +64,7 @@ impl<'a> Checker<'a> {
             version,
             bare_directives: version != Version::V1,
             schemas_only: false,
+            may_borrow: true,
             longest_id: limits::ID_BYTES,
             longest_template: limits::TEMPLATE_BYTES,
             room: limits::MODEL_BYTES,
@@ -238,7 +244,10 @@ impl<'a> Checker<'a> {
         let mut required = 0;
         for (position, (name, value)) in map.iter().enumerate() {
             let at = at.key(name);
-            let (key, shape) = match (object.field(name), object.other(name)) {
+            let field = object
+                .field(name)
+                .filter(|field| self.may_borrow || field.standing != Standing::Easel);
+            let (key, shape) = match (field, object.other(name)) {
                 (Some(field), _) => {
                     required += usize::from(field.required);
                     if field.standing != Standing::Own {
@@ -293,6 +302,9 @@ impl<'a> Checker<'a> {
     }
 
     fn out_of_version(&mut self, object: &Object, field: &Field, owner: &str, at: &At) {
+        if field.standing == Standing::Easel {
+            return self.note_borrowed(&field.name, at);
+        }
         let is_draft = field.standing == Standing::Draft;
         let severity = if is_draft { Severity::Tolerated } else { Severity::Warning };
         let version = self.version.name();
@@ -301,6 +313,20 @@ impl<'a> Checker<'a> {
             let reason = format!("in {version}, {owner} has no property `{}`", field.name);
             (reason, own.map(|own| &*own.name))
         });
+    }
+
+    /// Easel's catalog, which is searched last for a name that the surface's catalog lacks.
+    pub(super) fn lending_catalog(&self) -> Option<&'static Catalog> {
+        self.may_borrow.then(|| Catalogs::easel(self.version))
+    }
+
+    /// Warns, once for a message, that it uses a name of Easel's catalog without naming the catalog.
+    pub(super) fn note_borrowed(&mut self, name: &str, at: &At) {
+        if !std::mem::replace(&mut self.notes.has_borrowed, true) {
+            self.report(Severity::Warning, at, || {
+                format!("`{name}` is in Easel's catalog alone; give the surface the `catalogId` \"{EASEL_CATALOG_ID}\"")
+            });
+        }
     }
 
     fn unknown_member(&mut self, object: &Object, name: &str, owner: &str, at: &At) {

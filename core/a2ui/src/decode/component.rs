@@ -44,9 +44,8 @@ impl<'a> Checker<'a> {
         }
         // The message writes `path` or `call` without `@`, as the drafts of 1.0 did. The first pass
         // took some such objects for plain data, so decode again with them as bindings and calls.
-        for component in components.into_iter().filter_map(Arc::into_inner) {
-            items[component.index as usize] = component.source;
-        }
+        give_back(components, items);
+        self.notes.has_borrowed = false;
         self.problems.errors.truncate(found.0);
         self.problems.warnings.truncate(found.1);
         (self.bare_directives, self.room) = (true, room);
@@ -162,6 +161,10 @@ impl<'a> Checker<'a> {
         if let Some(kind) = own(catalog).or_else(|| self.other_catalogs().find_map(own)) {
             return Some(kind.clone());
         }
+        if let Some(kind) = self.lending_catalog().and_then(own) {
+            self.note_borrowed(name, at);
+            return Some(kind.clone());
+        }
         self.suggest(Severity::Warning, at, || {
             let mut names: Vec<_> = catalog.components.keys().map(|name| name.as_str()).collect();
             names.retain(|name| *name != other_picker);
@@ -176,6 +179,13 @@ impl<'a> Checker<'a> {
         self.take_room(size_of::<ComponentType>(), at)?;
         let anything = Object { others: Some(Shape::Opaque), ..Object::default() };
         Some(Arc::new(ComponentType::new(name, Implementation::Unknown, anything)))
+    }
+}
+
+/// Undoes [`Checker::each_component`], so that the items can be compiled in another way.
+pub(crate) fn give_back(components: Vec<Arc<Component>>, items: &mut [Value]) {
+    for component in components.into_iter().filter_map(Arc::into_inner) {
+        items[component.index as usize] = component.source;
     }
 }
 

@@ -22,6 +22,7 @@ use crate::report::Mode;
 use crate::value::{Map, Str, Value};
 use crate::version::Version;
 pub(crate) use checker::{Checker, is_color};
+pub(crate) use component::give_back;
 use envelope::Envelope;
 
 /// The surface for a v0.8 message that names none, unless exactly one surface exists.

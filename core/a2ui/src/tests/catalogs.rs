@@ -124,8 +124,8 @@ fn composition_rules_hold_wherever_the_child_arrives() {
 #[test]
 fn capabilities_list_each_version_s_catalogs() {
     let capabilities: Value = serde_json::from_str(&app_engine().capabilities()).unwrap();
-    assert_eq!(capabilities["v0.9"]["supportedCatalogIds"], json!([BASIC_V09]));
-    assert_eq!(capabilities["1.0"]["supportedCatalogIds"][1], "app");
+    assert_eq!(capabilities["v0.9"]["supportedCatalogIds"], json!([BASIC_V09, "easel"]));
+    assert_eq!(capabilities["1.0"]["supportedCatalogIds"][2], "app");
 }
 
 #[test]
@@ -145,4 +145,21 @@ fn a_bad_catalog_is_refused_with_its_cause() {
             app_engine().register_catalog(&catalog.to_string(), "").unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_name_of_easels_catalog_works_anywhere_but_warns_outside_it() {
+    let modal = |open: Value| json!([{"id": "root", "component": "Modal", "trigger": "a", "content": "a", "open": open}, text("a", "A")]);
+    let in_basic = surface(modal(true.into()), json!({}));
+    assert!(matches!(&warnings(&in_basic)[..], [only] if only.reason.contains("\"easel\"")));
+    assert_eq!(Screen::showing(&in_basic).props("Modal")["open"], true);
+    assert!(Engine::default().push(&in_basic, Mode::Strict).is_err());
+    let in_easel = in_basic.replacen(r#""surfaceId""#, r#""catalogId":"easel","surfaceId""#, 1);
+    assert_eq!(Engine::default().push(&in_easel, Mode::Strict).unwrap().warnings, []);
+
+    // Before the catalog had the name, any value could be saved under it.
+    let saved = engine_with(&in_basic).save().replace(r#""open":true"#, r#""open":[[]]"#);
+    let mut engine = Engine::default();
+    engine.restore(&saved).unwrap();
+    assert_eq!(engine.save(), saved);
 }

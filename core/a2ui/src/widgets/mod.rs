@@ -67,6 +67,8 @@ pub(crate) struct Held<'a> {
 pub(crate) trait Component: Sized {
     /// Other names under which agents may ask for it.
     const ALIASES: &[&str] = &[];
+    /// Whether A2UI's basic catalog has it. Easel's catalog has every built-in component.
+    const IS_BASIC: bool = true;
     /// Whether agents may give it `checks`.
     const TAKES_CHECKS: bool = false;
     /// About how many kilobytes one takes in Chromium, before its texts and its children. If that
@@ -110,6 +112,7 @@ pub(crate) trait Component: Sized {
 pub(crate) struct CatalogEntry {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
+    pub is_basic: bool,
     pub takes_checks: bool,
     pub page_weight: u64,
     pub is_field: bool,
@@ -155,6 +158,7 @@ macro_rules! widgets {
         pub(crate) static CATALOG: &[CatalogEntry] = &[$(CatalogEntry {
             name: stringify!($built_in),
             aliases: $built_in::ALIASES,
+            is_basic: $built_in::IS_BASIC,
             takes_checks: $built_in::TAKES_CHECKS,
             page_weight: $built_in::PAGE_WEIGHT,
             is_field: $built_in::IS_FIELD,

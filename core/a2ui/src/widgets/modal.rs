@@ -1,7 +1,7 @@
 use serde::Serialize;
 
 use super::{Component, Edit, Held, Resolver};
-use crate::catalog::{Field, Shape, Standing};
+use crate::catalog::{Field, Shape};
 use crate::value::Value;
 use crate::version::Version;
 
@@ -23,7 +23,7 @@ impl Component for Modal {
         vec![
             Field::required("trigger", Shape::Child).in_v08("entryPointChild"),
             Field::required("content", Shape::Child).in_v08("contentChild"),
-            Field::optional("open", Shape::Bool.dynamic()).standing(Standing::Draft),
+            Field::optional("open", Shape::Bool.dynamic()).only_in_easel(),
         ]
     }
 
