@@ -1,57 +1,115 @@
 //! Joins the A2UI page's ES modules into one script, so that a single response holds the whole page.
+//! Each file directly in `lazy/` becomes a script of its own, which the page gets only when it needs it.
 //!
-//! The modules share one scope afterwards. They must therefore use only `import { a, b } from "./x.js";` and
+//! The modules of a script share one scope. They must therefore use only `import { a, b } from "./x.js";` and
 //! `export` in front of a declaration, and no two may declare the same top-level name (a syntax error, if they do).
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 const PAGE_DIR: &str = "web/a2ui";
+/// The global through which the page's script gives the lazy scripts what they import from it.
+const EXPORTS: &str = "globalThis.easelExports";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={PAGE_DIR}");
-    let mut script = String::from("\"use strict\";\n{\n");
+    let mut page = Script::default();
     // Nothing imports the components. Each adds itself to the page's widgets, before `main.js` runs.
-    let components = fs::read_dir(Path::new(PAGE_DIR).join("components"))?;
-    let mut modules = components.map(|file| Ok(file?.path())).collect::<io::Result<Vec<_>>>()?;
-    modules.retain(|path| path.extension().is_some_and(|extension| extension == "js"));
-    modules.sort();
-    modules.push(Path::new(PAGE_DIR).join("main.js"));
-    let mut seen = HashSet::new();
-    for module in modules {
-        append_module(&module, &mut seen, &mut script)?;
+    for module in modules_in("components")? {
+        page.append(&module)?;
     }
-    script.push_str("}\n");
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("a2ui.bundle.js"), script)?;
-    Ok(())
+    let main = page.append_imports(&Path::new(PAGE_DIR).join("main.js"))?;
+
+    let mut exports = BTreeSet::new();
+    let mut lazy_scripts = Vec::new();
+    for module in modules_in("lazy")? {
+        let mut script = Script { in_page: page.joined.clone(), ..Script::default() };
+        script.append(&module)?;
+        let (imports, body) = (list(&script.from_page), script.text);
+        let text = format!("\"use strict\";\n{{\nconst {{ {imports} }} = {EXPORTS};\n{body}}}\n");
+        lazy_scripts.push((widget_name(&module), text));
+        exports.extend(script.from_page);
+    }
+
+    let (modules, exports) = (page.text, list(&exports));
+    let start = format!("\"use strict\";\n{{\n{modules}{EXPORTS} = {{ {exports} }};\n");
+    let end = format!("{main}}}\n");
+    let constants = format!(
+        "const SCRIPT_START: &str = {start:?};\nconst SCRIPT_END: &str = {end:?};\n\
+         const LAZY_SCRIPTS: &[(&str, &str)] = &{lazy_scripts:?};\n"
+    );
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("page_scripts.rs"), constants)?)
 }
 
-/// Appends the module at `path`, after the modules that it imports.
-fn append_module(
-    path: &Path,
-    seen: &mut HashSet<PathBuf>,
-    script: &mut String,
-) -> Result<(), Box<dyn Error>> {
-    if !seen.insert(path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?) {
-        return Ok(());
-    }
-    let source = fs::read_to_string(path)?;
-    let mut body = String::new();
-    for line in source.lines() {
-        if line.starts_with("import ") {
-            let imported = line
-                .split_once(" } from \"")
-                .filter(|(names, _)| !names.contains(" as "))
-                .and_then(|(_, rest)| rest.strip_suffix("\";"))
-                .ok_or_else(|| format!("{}: cannot join `{line}`", path.display()))?;
-            append_module(&path.with_file_name(imported), seen, script)?;
-        } else {
-            body.push_str(line.strip_prefix("export ").unwrap_or(line));
-            body.push('\n');
+fn modules_in(folder: &str) -> io::Result<Vec<PathBuf>> {
+    let files = fs::read_dir(Path::new(PAGE_DIR).join(folder))?;
+    let mut modules = files.map(|file| Ok(file?.path())).collect::<io::Result<Vec<_>>>()?;
+    modules.retain(|path| path.extension().is_some_and(|extension| extension == "js"));
+    modules.sort();
+    Ok(modules)
+}
+
+/// `CheckBox` for `check-box.js`.
+fn widget_name(module: &Path) -> String {
+    let stem = module.file_stem().unwrap_or_default().to_string_lossy();
+    let capitalised = |word: &str| {
+        let (first, rest) = word.split_at_checked(1).unwrap_or_default();
+        first.to_uppercase() + rest
+    };
+    stem.split('-').map(capitalised).collect()
+}
+
+fn list(names: &BTreeSet<String>) -> String {
+    Vec::from_iter(names.iter().map(String::as_str)).join(", ")
+}
+
+#[derive(Default)]
+struct Script {
+    text: String,
+    joined: HashSet<PathBuf>,
+    /// The modules of the page's script, which a lazy script must not hold a second copy of.
+    in_page: HashSet<PathBuf>,
+    /// The names that it imports from those modules.
+    from_page: BTreeSet<String>,
+}
+
+impl Script {
+    /// Appends the module at `path`, after the modules that it imports.
+    fn append(&mut self, path: &Path) -> Result<(), Box<dyn Error>> {
+        if self.joined.insert(canonical(path)?) {
+            let body = self.append_imports(path)?;
+            self.text.push_str(&body);
         }
+        Ok(())
     }
-    script.push_str(&body);
-    Ok(())
+
+    /// Appends the modules that the one at `path` imports, and returns the rest of its text.
+    fn append_imports(&mut self, path: &Path) -> Result<String, Box<dyn Error>> {
+        let mut body = String::new();
+        for line in fs::read_to_string(path)?.lines() {
+            if !line.starts_with("import ") {
+                body.push_str(line.strip_prefix("export ").unwrap_or(line));
+                body.push('\n');
+                continue;
+            }
+            let (names, file) = line
+                .strip_prefix("import { ")
+                .and_then(|rest| rest.strip_suffix("\";")?.split_once(" } from \""))
+                .filter(|(names, _)| !names.contains(" as "))
+                .ok_or_else(|| format!("{}: cannot join `{line}`", path.display()))?;
+            let imported = path.with_file_name(file);
+            if self.in_page.contains(&canonical(&imported)?) {
+                self.from_page.extend(names.split(", ").map(str::to_owned));
+            } else {
+                self.append(&imported)?;
+            }
+        }
+        Ok(body)
+    }
+}
+
+fn canonical(path: &Path) -> Result<PathBuf, String> {
+    path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))
 }

@@ -4,13 +4,13 @@ use hyper::StatusCode;
 use hyper::header::{self, HeaderValue};
 use uuid::Uuid;
 
+use super::a2ui_scripts;
 use super::gate::Admitted;
 use super::response::{self, Response};
 use super::site::Site;
 use crate::a2ui::web::PageId;
 
 const TEMPLATE: &str = include_str!("../../web/a2ui/index.html");
-const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/a2ui.bundle.js"));
 const STYLES: &str = concat!(
     include_str!("../../web/a2ui/styles/page.css"),
     include_str!("../../web/a2ui/styles/layout.css"),
@@ -23,12 +23,14 @@ const STYLES: &str = concat!(
 pub(super) async fn respond(site: &Site, request: &Admitted<'_>, file: &str) -> Response {
     match file {
         "" | "index.html" => page(site, request).await,
-        "a2ui.bundle.js" => response::script(SCRIPT),
-        _ => catalog_module(site, file).await.map_or_else(response::not_found, response::script),
+        _ => script(site, file).await.map_or_else(response::not_found, response::script),
     }
 }
 
-async fn catalog_module(site: &Site, file: &str) -> Option<String> {
+async fn script(site: &Site, file: &str) -> Option<String> {
+    if let Some(script) = a2ui_scripts::find(file) {
+        return Some(script);
+    }
     let index = file.strip_prefix("catalogs/")?.strip_suffix(".js")?.parse().ok()?;
     site.a2ui.catalog_module(index).await
 }
@@ -59,7 +61,7 @@ async fn page(site: &Site, request: &Admitted<'_>) -> Response {
         // Escape `<`, so that a `</script>` in the agent's text cannot end the element that holds
         // the frame. JSON has `<` only inside strings, where this escape is valid.
         ("frame", &frame.replace('<', "\\u003c")),
-        ("script", SCRIPT),
+        ("script", &a2ui_scripts::for_frame(&frame)),
         ("token", &token),
     ]);
     let mut response = response::ok("text/html; charset=utf-8", html);

@@ -4,6 +4,7 @@
 //! and so an origin of its own. A gateway can instead put a [`Mount`] in its own server.
 
 mod a2ui_page;
+mod a2ui_scripts;
 mod a2ui_socket;
 mod a2ui_views;
 mod body;

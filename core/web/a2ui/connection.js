@@ -6,6 +6,7 @@
 /** @import { UnsentEdit } from "./unsent.js" */
 import { setStatus } from "./status.js";
 import { keepUnsent, takeUnsent } from "./unsent.js";
+import { loadWidgets } from "./widgets.js";
 
 /** A page that is off screen may never be painted. */
 const FIRST_PAINT_MS = 250;
@@ -29,10 +30,11 @@ export class Connection {
   #retryTimer = 0;
   #silenceTimer = 0;
   /**
-   * The frames that have come while a finger is down.
-   * @type {Frame[] | undefined}
+   * The frames that wait for a finger to lift, or for a widget's script.
+   * @type {Frame[]}
    */
-  #held;
+  #waiting = [];
+  #isHeld = false;
   /** @type {WebSocket | undefined} */
   #socket;
   /** @type {{ seq: number, text: string, unsent?: UnsentEdit }[]} */
@@ -84,28 +86,35 @@ export class Connection {
     };
     socket.onmessage = ({ data }) => {
       setStatus("connection", "");
-      if (this.#held) this.#held.push(JSON.parse(data));
-      else this.receive(JSON.parse(data));
+      this.#waiting.push(JSON.parse(data));
+      this.#receiveWaiting();
     };
     socket.onclose = () => this.#retry();
   }
 
   /** Keeps the screen as it is until `release`. */
   hold() {
-    this.#held ??= [];
+    this.#isHeld = true;
   }
 
   release() {
-    const frames = this.#held ?? [];
-    this.#held = undefined;
-    for (const frame of frames) this.receive(frame);
+    this.#isHeld = false;
+    this.#receiveWaiting();
+  }
+
+  /** A frame is applied only once all of it can be shown, so that nothing flashes and "painted" is true. */
+  #receiveWaiting() {
+    while (this.#waiting.length && !this.#isHeld) {
+      if (loadWidgets(this.#waiting[0])?.then(() => this.#receiveWaiting())) return;
+      this.receive(/** @type {Frame} */ (this.#waiting.shift()));
+    }
   }
 
   #retry() {
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = undefined;
     // The core sends again what the page has not applied.
-    this.#held &&= [];
+    this.#waiting = [];
     if (document.hidden) return;
     if (this.#retryMs >= QUIET_RETRY_MS) setStatus("connection", "Reconnecting…");
     this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
@@ -116,7 +125,7 @@ export class Connection {
   #expectAnswer() {
     this.#silenceTimer ||= setTimeout(() => {
       this.#silenceTimer = 0;
-      if (this.#socket && !this.#held?.length) {
+      if (this.#socket && !this.#waiting.length) {
         setStatus("connection", "Reconnecting…");
         this.#retry();
       }

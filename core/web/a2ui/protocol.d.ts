@@ -3,6 +3,7 @@
 /** Each widget's own properties, by its name. */
 export interface Widgets {
   AudioPlayer: AudioPlayer;
+  Badge: Badge;
   Button: Button;
   Card: Card;
   CheckBox: CheckBox;
@@ -90,6 +91,19 @@ description?: string, };
  * The direction of a [`Divider`].
  */
 export type Axis = "vertical";
+
+/**
+ * A word or two that give a status.
+ */
+export type Badge = {
+/**
+ * The words, which are never markup.
+ */
+text: string,
+/**
+ * What kind of news it is, unless it is neutral.
+ */
+tone?: Tone, };
 
 /**
  * Runs its `action` when tapped. Its one child is its label.
@@ -625,6 +639,11 @@ export type TextFieldVariant = "longText" | "number" | "date" | "obscured";
  * The role of a [`Text`].
  */
 export type TextVariant = "h1" | "h2" | "h3" | "h4" | "h5" | "caption";
+
+/**
+ * What kind of news something gives, which decides its colour.
+ */
+export type Tone = "info" | "success" | "warning" | "danger";
 
 /**
  * A visible placeholder for a component that is not in the catalog, or is past a limit.

@@ -3,6 +3,7 @@
 //! Each built-in component has one file here, with its schema, its widget and the edits that it
 //! accepts. The table at the end of this file puts it in the catalog.
 
+mod badge;
 mod button;
 mod card;
 mod check_box;
@@ -31,9 +32,9 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 pub use self::{
-    button::*, card::*, check_box::*, checks::*, choice_picker::*, custom::*, date_time_input::*,
-    divider::*, icon::*, image::*, modal::*, placeholders::*, players::*, props::*, slider::*,
-    stacks::*, surface::*, tabs::*, text::*, text_field::*,
+    badge::*, button::*, card::*, check_box::*, checks::*, choice_picker::*, custom::*,
+    date_time_input::*, divider::*, icon::*, image::*, modal::*, placeholders::*, players::*,
+    props::*, slider::*, stacks::*, surface::*, tabs::*, text::*, text_field::*,
 };
 pub(crate) use self::{resolver::*, window::Window};
 use crate::catalog::Field;
@@ -214,7 +215,7 @@ macro_rules! widgets {
 
 widgets! {
     catalog:
-        AudioPlayer, Button, Card, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
+        AudioPlayer, Badge, Button, Card, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
         Image, List, Modal, Row, Slider, Tabs, Text, TextField, Video;
     others: Custom, Pending, Surface, Unknown;
 }
