@@ -45,8 +45,9 @@ pub(super) fn all(version: Version) -> HashMap<Str, FunctionType> {
         first.push(Field::optional("grouping", Shape::Bool.dynamic()));
         first
     };
-    let mut forms = vec![number("value"), text("other")];
+    let mut forms = vec![number("value")];
     forms.extend(["zero", "one", "two", "few", "many"].map(|form| optional(text(form))));
+    forms.push(text("other"));
     let conditions =
         || vec![Field::required("values", Shape::Bool.dynamic().list_of_at_least(2.0))];
     let pattern = Field::required("pattern", Shape::formatted(Format::Regex));

@@ -25,9 +25,9 @@ impl Component for Button {
     fn schema(_: Version) -> Vec<Field> {
         vec![
             Field::required("child", Shape::Child),
+            Field::optional("variant", Shape::one_of("default primary borderless")).since(V09),
             Field::required("action", Shape::Action),
             Field::optional("primary", Shape::Bool).until(V08),
-            Field::optional("variant", Shape::one_of("default primary borderless")).since(V09),
         ]
     }
 

@@ -65,13 +65,13 @@ impl Component for ChoicePicker {
         ];
         let variants = Shape::one_of("multipleSelection mutuallyExclusive");
         vec![
-            Field::required("value", Shape::text().list().dynamic()).in_v08("selections"),
+            Field::optional("label", Shape::dynamic_text()).since(V09),
+            Field::optional("variant", variants).since(V09),
             Field::required("options", Shape::object(option).list()),
+            Field::required("value", Shape::text().list().dynamic()).in_v08("selections"),
             Field::optional("displayStyle", Shape::one_of("checkbox chips")).in_v08("variant"),
             Field::optional("filterable", Shape::Bool),
             Field::optional("maxAllowedSelections", Shape::integer_from(f64::MIN)).until(V08),
-            Field::optional("label", Shape::dynamic_text()).since(V09),
-            Field::optional("variant", variants).since(V09),
         ]
     }
 

@@ -44,9 +44,9 @@ impl Component for DateTimeInput {
             Field::required("value", Shape::dynamic_text()),
             Field::optional("enableDate", Shape::Bool),
             Field::optional("enableTime", Shape::Bool),
-            Field::optional("label", Shape::dynamic_text()).since(V09),
             Field::optional("min", bound.clone()).since(V09),
             Field::optional("max", bound).since(V09),
+            Field::optional("label", Shape::dynamic_text()).since(V09),
         ]
     }
 

@@ -82,7 +82,8 @@ pub(crate) trait Component: Sized {
     /// The property that the user's edits are written to.
     const EDITED: &str = "value";
 
-    /// The properties that agents may give it, apart from those that every component takes.
+    /// The properties that agents may give it, apart from those that every component takes. Their
+    /// order is that of the arguments in Express, so add new ones at the end.
     fn schema(version: Version) -> Vec<Field>;
 
     /// Evaluates the agent's properties, and names the children to show.

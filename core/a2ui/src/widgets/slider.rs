@@ -34,10 +34,10 @@ impl Component for Slider {
 
     fn schema(version: Version) -> Vec<Field> {
         vec![
-            Field::required("value", Shape::number().dynamic()),
             Field::optional("label", Shape::dynamic_text()),
             Field::optional("min", Shape::number()).in_v08("minValue"),
             Field::optional("max", Shape::number()).required_if(version > V08).in_v08("maxValue"),
+            Field::required("value", Shape::number().dynamic()),
             Field::optional("steps", Shape::integer_from(1.0)).since(V1),
         ]
     }

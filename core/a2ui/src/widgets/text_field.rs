@@ -53,9 +53,9 @@ impl Component for TextField {
             Field::optional("value", Shape::dynamic_text())
                 .required_if(version == V1)
                 .in_v08("text"),
+            Field::optional("placeholder", Shape::dynamic_text()).since(V1),
             Field::optional("variant", variants).in_v08("textFieldType"),
             Field::optional("validationRegexp", Shape::formatted(Format::Regex)).until(V09),
-            Field::optional("placeholder", Shape::dynamic_text()).since(V1),
         ]
     }
 
