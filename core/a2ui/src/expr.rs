@@ -1,5 +1,7 @@
 //! A component's properties after validation: the one form that every version decodes into.
 
+use std::sync::Arc;
+
 use crate::pointer::Path;
 use crate::value::{Str, Value};
 
@@ -36,6 +38,38 @@ pub(crate) struct Template {
 pub(crate) enum Action {
     Event { name: Str, context: Members, user_message: Option<Expr> },
     Call(Expr),
+    Steps(Arc<Steps>),
+}
+
+/// Local actions, and at most one other among them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Steps {
+    pub writes: Vec<Write>,
+    /// The event or the call, with the number of writes that come before it.
+    pub outward: Option<(usize, Action)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Write {
+    pub kind: WriteKind,
+    pub target: Path,
+    pub value: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WriteKind {
+    Set,
+    Append,
+    Remove,
+}
+
+impl Write {
+    /// Whether it names anything in its row.
+    pub(crate) fn is_relative(&self) -> bool {
+        let mut is_relative = !self.target.may_start_at_root();
+        self.value.walk_paths(&mut |path| is_relative |= !path.may_start_at_root());
+        is_relative
+    }
 }
 
 impl Action {
@@ -43,6 +77,7 @@ impl Action {
         match self {
             Self::Event { name, .. } => Some(name),
             Self::Call(_) => None,
+            Self::Steps(steps) => steps.outward.as_ref()?.1.event_name(),
         }
     }
 
@@ -54,6 +89,29 @@ impl Action {
                 matches!(call.function, Function::Remote(Remote { module: None, .. }))
             }
             Self::Call(_) => false,
+            Self::Steps(steps) => steps.outward.iter().any(|(_, action)| action.is_for_agent()),
+        }
+    }
+
+    /// The action without its local steps, unless it has only those.
+    pub(crate) fn outward(&self) -> Option<&Self> {
+        match self {
+            Self::Steps(steps) => steps.outward.as_ref().map(|(_, action)| action),
+            _ => Some(self),
+        }
+    }
+
+    /// Calls `visit` with each expression whose value it uses. The target of a write is not one.
+    pub(crate) fn each_value<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        match self {
+            Self::Event { context, user_message, .. } => {
+                user_message.iter().chain(context.iter().map(|(_, expr)| expr)).for_each(visit)
+            }
+            Self::Call(call) => visit(call),
+            Self::Steps(steps) => {
+                steps.writes.iter().for_each(|write| visit(&write.value));
+                steps.outward.iter().for_each(|(_, action)| action.each_value(visit));
+            }
         }
     }
 }
@@ -98,6 +156,43 @@ pub(crate) enum Builtin {
     Not,
     Capitalize,
     Index,
+    Operator(Operator),
+    Contains,
+    Round,
+    If,
+    Aggregate(Aggregate),
+    Write(WriteKind),
+    Steps,
+}
+
+impl Builtin {
+    /// Whether it does something, and so runs only as the action of a tap.
+    pub(crate) fn is_action(self) -> bool {
+        matches!(self, Self::OpenUrl | Self::Write(_) | Self::Steps)
+    }
+}
+
+/// A function of two values, `a` and `b`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Equals,
+    NotEquals,
+    GreaterThan,
+    LessThan,
+}
+
+/// A function of a list's items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aggregate {
+    Count,
+    Sum,
+    Average,
+    Min,
+    Max,
 }
 
 impl Expr {
@@ -141,13 +236,19 @@ impl Expr {
             Self::Format(items) | Self::List(items) => (items, &[]),
             Self::Map(members) => (&[], members),
             Self::Call(call) => (&[], &call.args),
-            Self::Action(action) => match &**action {
-                Action::Event { context, user_message, .. } => (user_message.as_slice(), context),
-                Action::Call(call) => (std::slice::from_ref(call), &[]),
-            },
+            Self::Action(action) => return action.each_value(&mut |expr| expr.walk(visit)),
             _ => (&[], &[]),
         };
         items.iter().chain(members.iter().map(|(_, expr)| expr)).for_each(|expr| expr.walk(visit));
+    }
+
+    /// Calls `visit` with the path of each binding in this.
+    pub(crate) fn walk_paths<'a>(&'a self, visit: &mut impl FnMut(&'a Path)) {
+        self.walk(&mut |expr| {
+            if let Self::Binding(path) = expr {
+                visit(path);
+            }
+        });
     }
 
     pub(crate) fn has_children(&self) -> bool {

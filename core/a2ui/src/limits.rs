@@ -58,6 +58,8 @@ pub(crate) const REPLACED_RECORDS: usize = 100_000;
 pub(crate) const MARKED_CHANGES: usize = 20_000;
 /// Memory for the replaced data that a screen may still show, and a tap may therefore need.
 pub(crate) const HISTORY_BYTES: usize = 16 << 20;
+/// Local actions in one tap.
+pub(crate) const STEPS: usize = 100;
 /// Bytes in one action's context, and in one value that a user enters.
 pub(crate) const ACTION_BYTES: usize = 1 << 20;
 pub(crate) const REGEX_BYTES: usize = 1024;

@@ -56,12 +56,16 @@ fn build(which: BuiltIn, version: Version, path: &str) -> Catalog {
         BuiltIn::Basic => format!("https://a2ui.org/specification/{path}").into(),
         BuiltIn::Easel => EASEL_CATALOG_ID.into(),
     };
+    let mut functions = super::basic_functions::all(version);
+    if which == BuiltIn::Easel {
+        functions.extend(super::logic_functions::all());
+    }
     Catalog {
         id,
         version,
         module: None,
         components: components.collect(),
-        functions: super::basic_functions::all(version),
+        functions,
         theme: theme(version),
     }
 }

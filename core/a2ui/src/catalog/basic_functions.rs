@@ -9,7 +9,7 @@ use crate::expr::Builtin;
 use crate::value::Str;
 use crate::version::Version;
 
-fn function(builtin: Builtin, returns: &str, args: Vec<Field>) -> FunctionType {
+pub(super) fn function(builtin: Builtin, returns: &str, args: Vec<Field>) -> FunctionType {
     let mut args = Object::of(args);
     if matches!(builtin, Builtin::Length | Builtin::Numeric) {
         args.needs_one_of = vec!["min".into(), "max".into()];
@@ -20,7 +20,7 @@ fn function(builtin: Builtin, returns: &str, args: Vec<Field>) -> FunctionType {
         returns: returns.into(),
         agent_may_call: false,
         renderer_may_call: true,
-        needs_gesture: builtin == Builtin::OpenUrl,
+        needs_gesture: builtin.is_action(),
     }
 }
 

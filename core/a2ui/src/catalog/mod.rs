@@ -3,6 +3,7 @@
 mod basic;
 mod basic_functions;
 mod json_schema;
+mod logic_functions;
 mod rules;
 mod shape;
 

@@ -2,6 +2,7 @@
 
 use super::{Checker, template};
 use crate::catalog::{Catalog, FunctionType, Shape, index_function, minimal_function};
+use crate::eval::ONLY_AN_ACTION;
 use crate::expr::{Builtin, Call, Expr, Function, Remote, member};
 use crate::limits;
 use crate::problem::{At, Problem, Severity, code, nearest, quotable};
@@ -40,6 +41,7 @@ impl<'a> Checker<'a> {
     /// Checks and compiles a function call. `expected` is the type that the property needs, against
     /// which a stated `returnType` is checked.
     pub(super) fn call(&mut self, map: &Map, expected: Option<&Shape>, at: &At) -> Option<Expr> {
+        let in_action = std::mem::take(&mut self.in_action);
         if self.call_depth == limits::CALL_DEPTH {
             let reason = format!("calls may nest at most {} deep", limits::CALL_DEPTH);
             self.problems.push(Problem::error(code::RECURSION, reason).at(at));
@@ -88,6 +90,9 @@ impl<'a> Checker<'a> {
         });
         let call = match found {
             Some((catalog, function)) => {
+                if !in_action && matches!(function.builtin, Some(Builtin::Write(_) | Builtin::Steps)) {
+                    self.report(Severity::Error, at, || ONLY_AN_ACTION.into());
+                }
                 self.check_return_type(map.get("returnType"), function, expected, at);
                 self.known_call(catalog, name, function, args, &at.key("args"))
             }

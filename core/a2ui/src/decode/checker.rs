@@ -33,6 +33,8 @@ pub(crate) struct Checker<'a> {
     pub problems: Problems,
     pub notes: Notes,
     pub(super) call_depth: usize,
+    /// Whether the next call is a whole action, and not a value.
+    pub(super) in_action: bool,
     /// No schema looks inside a `formatString` template, so faults there are only advice.
     pub(super) in_template: bool,
 }
@@ -71,6 +73,7 @@ impl<'a> Checker<'a> {
             problems: Problems::new(mode),
             notes: Notes::default(),
             call_depth: 0,
+            in_action: false,
             in_template: false,
         }
     }
@@ -174,6 +177,9 @@ impl<'a> Checker<'a> {
             ) => None,
             (Shape::List(item, _), Value::Text(_)) if matches!(item.unruled(), Shape::Text(_)) => {
                 Some([value.clone()].into_iter().collect())
+            }
+            (Shape::Binding, Value::Text(path)) if !path.contains(' ') => {
+                Some(Value::map([(if self.bare_directives { "path" } else { "@path" }, value.clone())]))
             }
             (Shape::Child, Value::List(list)) if matches!(list.items(), [Value::Text(_)]) => {
                 list.items().first().cloned()

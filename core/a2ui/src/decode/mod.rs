@@ -9,6 +9,7 @@ mod envelope;
 mod operation;
 mod reply;
 mod rules;
+mod steps;
 mod structure;
 mod template;
 

@@ -101,20 +101,35 @@ impl Checker<'_> {
     pub(super) fn action(&mut self, map: &Map, at: &At) -> Option<Expr> {
         let (old, new) = (r#"{"name":"…"}"#, r#"{"event":{"name":"…"}}"#);
         let wrapped = map.chosen(|key| key == "event" || key == "functionCall");
-        self.check_form(wrapped.is_none(), old, new, at);
+        let is_call = wrapped.is_none() && map.get("call").or(map.get("@call")).is_some();
+        match is_call {
+            // Among `steps`, a call needs no wrapper.
+            true if self.call_depth > 0 => {}
+            true => self.report(Severity::Warning, at, || {
+                r#"as an action, a call is written {"functionCall":{…}}"#.into()
+            }),
+            false => self.check_form(wrapped.is_none(), old, new, at),
+        }
         let action = match wrapped {
+            None if is_call => self.called_action(map, at)?,
             None => self.event(map, at)?,
             Some((key, body)) => {
                 self.refuse_other_keys(map, |other| other == key, "an action", at);
                 let at = at.key(key);
                 match body {
                     Value::Map(event) if key == "event" => self.event(event, &at)?,
-                    Value::Map(call) => Action::Call(self.call(call, None, &at)?),
+                    Value::Map(call) => self.called_action(call, &at)?,
                     other => return self.check(&Shape::Action, other, &at),
                 }
             }
         };
         Some(Expr::Action(Box::new(action)))
+    }
+
+    fn called_action(&mut self, call: &Map, at: &At) -> Option<Action> {
+        self.in_action = true;
+        let call = self.call(call, None, at)?;
+        self.action_of(call, at)
     }
 
     fn event(&mut self, map: &Map, at: &At) -> Option<Action> {

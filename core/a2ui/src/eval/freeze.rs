@@ -20,7 +20,7 @@ pub(crate) fn freeze_action(action: &Action, eval: &mut Evaluator) -> Action {
             let call = Call { function: call.function.clone(), args: args.collect() };
             Action::Call(Expr::Call(Box::new(call)))
         }
-        Action::Call(other) => Action::Call(other.clone()),
+        other => other.clone(),
     }
 }
 

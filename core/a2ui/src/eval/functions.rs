@@ -5,13 +5,15 @@ use std::borrow::Cow;
 
 use fixed_decimal::Decimal;
 
-use super::{Evaluator, Stop};
+use super::{Evaluator, Stop, arithmetic};
 use crate::expr::{Builtin, Members, member};
 use crate::locale::{Moment, decimal_of};
 use crate::model::Provenance;
 use crate::value::{NULL, Value};
 
 const WORK_FOR_A_PATTERN_LETTER: usize = 150;
+pub(crate) const ONLY_AN_ACTION: &str =
+    "a local action runs only as an `action`, or as one of its `steps`; put any `if` in its value";
 
 impl<'a> Evaluator<'a> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &Members) -> Result<Value, Stop> {
@@ -92,9 +94,22 @@ impl<'a> Evaluator<'a> {
                     .ok_or("`@index` has a value only inside a template".to_owned())?;
                 (index as f64 + arg("offset").to_number().unwrap_or(0.0)).into()
             }
+            Builtin::Operator(operator) => {
+                self.spend(arg("a").bytes() + arg("b").bytes())?;
+                operator.apply(arg("a"), arg("b"))
+            }
+            Builtin::Contains => {
+                let (whole, part) = (arg("string"), arg("substring"));
+                self.spend(8 * whole.bytes() + whole.row_count().max(8) * part.bytes())?;
+                arithmetic::contains(whole, part).into()
+            }
+            Builtin::Round => arithmetic::round(value, decimals),
             Builtin::OpenUrl => {
                 return Err("`openUrl` runs only as the action of a tap".to_owned().into());
             }
+            Builtin::Write(_) | Builtin::Steps => return Err(ONLY_AN_ACTION.to_owned().into()),
+            // These choose which of their arguments to evaluate, so `call` does not send them here.
+            Builtin::If | Builtin::Aggregate(_) => Value::Null,
         })
     }
 
@@ -109,7 +124,8 @@ impl Builtin {
     fn work(self) -> usize {
         match self {
             Self::FormatDate => 1500,
-            Self::FormatNumber | Self::FormatCurrency | Self::Pluralize => 600,
+            Self::FormatNumber | Self::FormatCurrency | Self::Pluralize | Self::Round => 600,
+            Self::Operator(_) => 300,
             _ => 100,
         }
     }

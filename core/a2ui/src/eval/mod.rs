@@ -1,27 +1,31 @@
 //! Evaluates a component's expressions in one row, and notes what they read.
 
+mod aggregate;
+mod arithmetic;
 mod calls;
 mod freeze;
 mod functions;
 mod typed;
+mod writes;
 
 use std::borrow::Cow;
 
 use crate::catalog::Catalogs;
 use crate::decode::Checker;
-use crate::expr::{Call, Expr, Function, Members, Remote};
+use crate::expr::{Builtin, Call, Expr, Function, Members, Remote, member};
 use crate::limits;
 use crate::locale::Locale;
 use crate::model::{Provenance, Scope, Secrets, Surface};
 use crate::pattern::Patterns;
-use crate::pointer::Path;
+use crate::pointer::{self, Path};
 use crate::problem::At;
 use crate::report::Mode;
 use crate::value::{NULL, Str, Value};
 pub(crate) use calls::{Answer, Calls, Open, Purpose, Request, Runner};
 pub(crate) use freeze::freeze_action;
-pub(crate) use functions::is_present;
+pub(crate) use functions::{ONLY_AN_ACTION, is_present};
 pub(crate) use typed::Piece;
+pub(crate) use writes::Effect;
 
 /// What stands for a secret in an outline.
 pub(crate) const MASK: &str = "••••••";
@@ -76,6 +80,8 @@ pub(crate) struct Trace {
     pub answers: Vec<Option<Remembered>>,
     /// Bytes that were copied or built.
     pub spent: usize,
+    /// The work of going through lists, which builds nothing that is kept.
+    pub worked: u64,
     /// Bytes of the values that were given to the widget, which keeps copies of them.
     pub kept: usize,
 }
@@ -97,6 +103,8 @@ pub(crate) struct Evaluator<'a> {
     pub trace: Trace,
     /// Templates from the data that are being expanded inside one another.
     expanding: usize,
+    /// A list that counts as read whole, so that reads inside it need not be noted.
+    read_whole: Option<&'a str>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -116,6 +124,7 @@ impl<'a> Evaluator<'a> {
             secrets: None,
             trace: Trace::default(),
             expanding: 0,
+            read_whole: None,
         }
     }
 
@@ -204,13 +213,17 @@ impl<'a> Evaluator<'a> {
     }
 
     fn read(&mut self, path: &Path) -> Evaluated<'a> {
-        let reads = &mut self.trace.reads;
-        let (place, value) =
-            path.resolve(&self.scope.place, self.data, |place| reads.push(place.clone()));
+        let (reads, whole) = (&mut self.trace.reads, self.read_whole);
+        let is_noted = |place: &str| whole.is_some_and(|list| pointer::contains(list, place));
+        let (place, value) = path.resolve(&self.scope.place, self.data, |place| {
+            reads.extend((!is_noted(place)).then(|| place.clone()))
+        });
         self.spend(WORK_FOR_A_READ + place.len())?;
         let value = value.unwrap_or(&NULL);
-        let provenance = self.surface.input.entries.provenance(&place, self.data);
-        self.trace.provenance = self.trace.provenance.max(provenance);
+        if !is_noted(&place) {
+            let provenance = self.surface.input.entries.provenance(&place, self.data);
+            self.trace.provenance = self.trace.provenance.max(provenance);
+        }
         match self.secrets.filter(|secrets| secrets.touch(&place)) {
             Some(secrets) => {
                 self.spend(value.bytes()).map(|()| Cow::Owned(secrets.redact(&place, value, MASK)))
@@ -286,6 +299,15 @@ impl<'a> Evaluator<'a> {
         'a: 'e,
     {
         match &call.function {
+            Function::Builtin(Builtin::If) => {
+                let condition = member(&call.args, "condition").map(|own| self.evaluate(own));
+                let holds = condition.transpose()?.is_some_and(|condition| condition.is_truthy());
+                let chosen = member(&call.args, if holds { "then" } else { "else" });
+                chosen.map_or(Ok(Cow::Borrowed(&NULL)), |chosen| self.evaluate(chosen))
+            }
+            Function::Builtin(Builtin::Aggregate(kind)) => {
+                self.aggregate(*kind, &call.args).map(Cow::Owned)
+            }
             Function::Builtin(builtin) => self.builtin(*builtin, &call.args).map(Cow::Owned),
             Function::Remote(remote) if remote.needs_gesture => {
                 Err(format!("`{}` runs only as the action of a tap", remote.name).into())

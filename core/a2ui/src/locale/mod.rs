@@ -202,7 +202,7 @@ pub(crate) fn loses_digits(text: &str) -> bool {
 }
 
 /// Rounds half away from zero, as `Intl.NumberFormat` does. Zero has no sign.
-fn rounded(mut decimal: Decimal, decimals: Option<f64>) -> Decimal {
+pub(crate) fn rounded(mut decimal: Decimal, decimals: Option<f64>) -> Decimal {
     let places = decimals.map(|decimals| decimals.clamp(0.0, MOST_FRACTION_DIGITS) as i16);
     let half_up = SignedRoundingMode::Unsigned(UnsignedRoundingMode::HalfExpand);
     decimal.round_with_mode(-places.unwrap_or(DEFAULT_FRACTION_DIGITS), half_up);

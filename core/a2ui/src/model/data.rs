@@ -36,7 +36,7 @@ impl Written {
     pub(crate) fn removed_values(&self) -> bool {
         match &self.before {
             Before::Value(old) => old.row_count() > 0,
-            Before::Key(_) => true,
+            Before::Key(_) | Before::Item(..) => true,
             Before::NoKey | Before::ListLength(_) => false,
         }
     }
@@ -48,6 +48,8 @@ enum Before {
     NoKey,
     ListLength(usize),
     Key(Box<Removed>),
+    /// The position in the list, the item and its row's id.
+    Item(usize, Box<(Value, usize)>),
 }
 
 impl Default for Data {
@@ -166,12 +168,31 @@ impl Data {
         })
     }
 
+    /// As [`remove`](Self::remove), but the later items of a list move up.
+    pub(crate) fn take_out(&mut self, place: &str) -> Option<Written> {
+        pointer::lookup(&self.root, place)?;
+        let (parent, key) = place.rsplit_once('/')?;
+        let Some(Value::List(list)) = lookup_mut(&mut self.root, parent) else {
+            return self.remove(place);
+        };
+        let position = pointer::index(key)?;
+        let (item, bytes_before) = (Box::new(list.take_out(position)), self.bytes);
+        self.bytes = bytes_before.saturating_sub(item.0.bytes());
+        Some(Written {
+            place: parent.into(),
+            bytes: 0,
+            replaced_bytes: bytes_before - self.bytes,
+            before: Before::Item(position, item),
+            bytes_before,
+        })
+    }
+
     /// Undoes the latest write.
     pub(crate) fn undo(&mut self, written: Written) {
         self.bytes = written.bytes_before;
         let (parent, key) = written.place.rsplit_once('/').unwrap_or_default();
-        let target =
-            if matches!(written.before, Before::Value(_)) { &written.place } else { parent };
+        let is_whole = matches!(written.before, Before::Value(_) | Before::Item(..));
+        let target = if is_whole { &written.place } else { parent };
         match (lookup_mut(&mut self.root, target), written.before) {
             (Some(held), Before::Value(value)) => *held = value,
             (Some(Value::Map(map)), Before::NoKey) => drop(map.remove(&pointer::unescape(key))),
@@ -181,6 +202,7 @@ impl Data {
             (Some(Value::List(list)), Before::ListLength(length)) => {
                 list.items_mut().truncate(length)
             }
+            (Some(Value::List(list)), Before::Item(position, item)) => list.put_back(position, *item),
             _ => log::error!("a write to A2UI data could not be undone"),
         }
     }

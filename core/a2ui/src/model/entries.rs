@@ -63,6 +63,16 @@ impl Entries {
         above.chain(below).map(|entry| entry.provenance).max()
     }
 
+    /// The paths, inside the value at `place`, of what the user typed. An empty one means all of it.
+    pub(crate) fn typed_parts(&self, place: &str, data: &Value) -> Vec<Str> {
+        let typed = self.placed(data).filter(|(_, entry)| entry.provenance >= Provenance::Typed);
+        let inside = |(own, _): (Str, _)| match pointer::contains(place, &own) {
+            true => Some(own[place.len()..].into()),
+            false => pointer::contains(&own, place).then(Str::default),
+        };
+        typed.filter_map(inside).collect()
+    }
+
     /// Each entry with its present place.
     pub(crate) fn placed(&self, data: &Value) -> impl Iterator<Item = (Str, &Entry)> {
         self.0.iter().filter_map(|(identity, entry)| Some((place_of(identity, data)?, entry)))

@@ -55,6 +55,13 @@ pub(crate) fn is_replaced(row: &str, replaced: &HashSet<Str>) -> bool {
 }
 
 impl Surface {
+    /// The value that the agent put at `place`, whatever the user has done to it since.
+    pub(crate) fn original(&self, place: &str) -> Value {
+        let entered = self.input.entries.at(place, self.data.root()).map(|entry| &entry.original);
+        let held = || pointer::lookup(self.data.root(), place).filter(|held| !held.is_container());
+        entered.or_else(held).cloned().unwrap_or_default()
+    }
+
     /// Writes what the user entered. The entry's `original` is filled in here.
     pub(crate) fn enter(&mut self, place: &str, mut entry: Entry) -> Result<Written, String> {
         let (data, entries) = (self.data.root(), &self.input.entries);

@@ -94,7 +94,7 @@ impl Transaction {
         }
         model.surfaces.insert(id.into(), Surface::new(header));
         // The journal holds it even if the same push deletes it again.
-        self.added_bytes += 2 * size_of::<Surface>();
+        self.added_bytes += 3 * size_of::<Surface>();
         self.journal.push((id.into(), Undo::Created));
         let touched = self.touch(id);
         (touched.is_created, touched.reshaped) = (true, true);
@@ -183,21 +183,42 @@ impl Transaction {
         model: &mut Model,
         id: &str,
         path: &Path,
+        value: Option<Value>,
+    ) -> Result<(), Problem> {
+        let place = path.place_in(existing(model, id)?.data.root());
+        self.write_at(model, id, &place, value)
+    }
+
+    /// Removes the value at `place`, and closes the gap if it is a list's item.
+    pub(crate) fn take_out(&mut self, model: &mut Model, id: &str, place: &str) -> Result<(), Problem> {
+        let data = &mut existing(model, id)?.data;
+        let identity = super::identity_of(place, data.root());
+        if let Some(written) = data.take_out(place) {
+            self.touch(id).replaced.insert(identity);
+            self.journal.push((id.into(), Undo::Data(written)));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn write_at(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        place: &Str,
         mut value: Option<Value>,
     ) -> Result<(), Problem> {
         let surface = existing(model, id)?;
-        let place = path.place_in(surface.data.root());
         let holds_rows = value.as_ref().is_some_and(|value| value.row_count() > 0);
         let replaced =
-            records::compare(surface.data.root(), &place, value.as_mut(), &surface.input.entries);
+            records::compare(surface.data.root(), place, value.as_mut(), &surface.input.entries);
         let written = match value {
             Some(value) => {
-                let written = surface.data.set(&place, value, surface.numbers_make_lists());
+                let written = surface.data.set(place, value, surface.numbers_make_lists());
                 Some(written.map_err(|reason| {
                     Problem::error(code::DATA, reason).at(&At::Root.key("path"))
                 })?)
             }
-            None => surface.data.remove(&place),
+            None => surface.data.remove(place),
         };
         let touched = self.touch(id);
         touched.replaced.extend(replaced);
@@ -209,7 +230,7 @@ impl Transaction {
         if !removed_values {
             return Ok(());
         }
-        let Range { start, end } = pointer::range_below(&place);
+        let Range { start, end } = pointer::range_below(place);
         let own = (place.clone(), Str::default())..(place.clone() + "\0", Str::default());
         let below = surface.seeding.range((start, Str::default())..(end, Str::default()));
         let seeding = surface.seeding.range(own).chain(below);

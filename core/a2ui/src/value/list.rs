@@ -47,6 +47,25 @@ impl List {
         (position < self.items.len()).then_some(position)
     }
 
+    /// Removes a row, and gives it with its id. The others keep theirs.
+    pub(crate) fn take_out(&mut self, position: usize) -> (Value, usize) {
+        let id = self.assigned_ids().remove(position);
+        (self.items.remove(position), id)
+    }
+
+    /// Undoes [`take_out`](Self::take_out).
+    pub(crate) fn put_back(&mut self, position: usize, (item, id): (Value, usize)) {
+        self.assigned_ids().insert(position, id);
+        self.items.insert(position, item);
+    }
+
+    fn assigned_ids(&mut self) -> &mut Vec<usize> {
+        let length = self.items.len();
+        let assigned = (0..length).map(|position| self.row_id(position)).collect();
+        let ids = RowIds { assigned, next: self.row_id(length) };
+        &mut self.ids.insert(Box::new(ids)).assigned
+    }
+
     /// Gives each row the id of the row of `old` that it continues, or a new one.
     pub(crate) fn continue_from(&mut self, old: &List, origins: &[Option<usize>]) {
         let mut next = old.row_id(old.items.len());

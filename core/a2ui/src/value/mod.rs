@@ -164,6 +164,16 @@ impl Value {
         }
     }
 
+    /// The value as the condition of Easel's own logic, where any value that is there counts as true.
+    pub(crate) fn is_truthy(&self) -> bool {
+        match self.structure() {
+            Self::Text(text) => !text.trim().is_empty() && !text.eq_ignore_ascii_case("false"),
+            Self::List(list) => !list.items().is_empty(),
+            Self::Map(map) => map.get("valid") != Some(&Self::Bool(false)),
+            other => other.to_bool(),
+        }
+    }
+
     /// The type's name, with its article, for messages.
     pub(crate) fn kind(&self) -> &'static str {
         match self {

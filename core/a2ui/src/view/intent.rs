@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use super::seen::Target;
 use super::sheet::Sheet;
+use super::steps::{Reversal, Writes};
 use super::tap::{CHANGED, Tap};
 use super::{Status, View};
 use crate::engine::Event;
@@ -38,6 +39,8 @@ pub(super) struct Intent {
     pub is_latest_submit: bool,
     /// The modal to close once it is delivered.
     sheet: Option<Sheet>,
+    /// What its local steps have changed.
+    reversals: Vec<Reversal>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,6 +77,7 @@ impl Intent {
             stage,
             is_latest_submit: false,
             sheet,
+            reversals: Vec::new(),
         }
     }
 
@@ -112,9 +116,13 @@ impl View<'_> {
             ids.append(&mut intent.repeats);
             intent.stage = Stage::Delivered;
             let (node, sheet) = (intent.tap.node, intent.sheet.take());
+            let reversals = std::mem::take(&mut intent.reversals);
             if outcome.is_err() {
-                state.intents.remove(position);
+                let Intent { target, .. } = state.intents.remove(position);
                 state.forest.set_sent(node, false);
+                if !reversals.is_empty() {
+                    self.reverse(&target.surface, reversals);
+                }
             } else if let Some(sheet) = sheet {
                 self.close_sheet(sheet);
             }
@@ -151,7 +159,7 @@ impl View<'_> {
         }
     }
 
-    pub(super) fn begin(&mut self, mut intent: Intent) {
+    pub(super) fn begin(&mut self, mut intent: Intent, writes: Option<Writes>) {
         let (intents, id) = (&self.state().intents, intent.tap.id.clone());
         if let Some(first) = intents.iter().position(|before| before.is_repeated_by(&intent)) {
             return self.join(first, &id);
@@ -159,6 +167,14 @@ impl View<'_> {
         if intents.iter().any(|before| before.is_replaced_by(&intent)) {
             return self.report(&id, Err(CHANGED.into()));
         }
+        match writes.map(|writes| self.run_writes(&intent.target, writes)).transpose() {
+            Ok(reversals) => intent.reversals = reversals.unwrap_or_default(),
+            Err(reason) => {
+                self.report_faults(&intent.target, vec![reason]);
+                return self.report(&id, Err("This could not be done.".into()));
+            }
+        }
+        intent.bytes += intent.reversals.iter().map(Reversal::bytes).sum::<usize>();
         if intent.action.is_for_agent() {
             self.state_mut().forest.set_sent(intent.tap.node, true);
         }
@@ -262,6 +278,7 @@ impl View<'_> {
                 event(intent, name, context, user_message.as_ref(), &mut eval).map(Outcome::Send)
             }
             expr::Action::Call(expr) => call(expr, &mut eval),
+            expr::Action::Steps(_) => Ok(Outcome::Nothing),
         };
         Some((outcome, eval.trace))
     }

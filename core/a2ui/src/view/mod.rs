@@ -31,6 +31,7 @@ mod marks;
 mod node;
 mod seen;
 mod sheet;
+mod steps;
 mod tap;
 mod tree;
 

@@ -7,10 +7,11 @@ use std::time::SystemTime;
 use super::form::{Field, FieldError, Form, overlaps};
 use super::intent::Intent;
 use super::seen::Target;
+use super::steps::Writes;
 use super::{NodeKey, PatchId, Status, View};
-use crate::eval::{Evaluator, freeze_action};
-use crate::expr::{Action, Expr};
-use crate::model::{Data, Provenance};
+use crate::eval::{Effect, Evaluator, freeze_action};
+use crate::expr::{Action, Expr, Steps};
+use crate::model::{Data, Provenance, identity_of, place_of};
 use crate::pointer;
 use crate::value::{Str, Value};
 use crate::widgets::{ButtonVariant, Child, Edit, Resolver, Severity, Widget};
@@ -34,8 +35,9 @@ pub(super) struct Tap {
 
 /// A tap, evaluated on the data that the user saw.
 struct Reading {
-    /// The action with each binding replaced by its value.
+    /// The action with each binding replaced by its value, and without its local steps.
     action: Action,
+    writes: Option<Writes>,
     metadata_json: Option<String>,
     /// The fields that it submits.
     fields: Vec<Field>,
@@ -56,7 +58,7 @@ impl View<'_> {
             Ok(read) => read,
             Err(reason) => return self.report(&tap.id, Err(reason.into())),
         };
-        let Reading { action, metadata_json, fields, own_error, bytes, faults } = reading;
+        let Reading { action, writes, metadata_json, fields, own_error, bytes, faults } = reading;
         for field in fields.iter().filter(|field| field.has_checks) {
             // The field's row may have moved since, and its state is kept by identity.
             self.touch_in_row(&field.target);
@@ -72,7 +74,7 @@ impl View<'_> {
         let is_submit = action.is_for_agent() && !fields.is_empty();
         let mut intent = Intent::new(tap, target, action, metadata_json, bytes);
         intent.is_latest_submit = is_submit;
-        self.begin(intent);
+        self.begin(intent, writes);
     }
 
     /// Taps the button that submits a field: the only one whose action reads the field, or else the
@@ -110,13 +112,24 @@ impl View<'_> {
         if (target.component.uses_index && has_moved) || state.lost_edit_in >= Some(tap.seen) {
             return Err(CHANGED);
         }
-        Ok(target)
+        let steps = steps_of(&target, &tap.property);
+        let Some(surface) = self.engine.model.surface(&target.surface).filter(|_| steps.is_some())
+        else {
+            return Ok(target);
+        };
+        // Local steps change the record as it is now, so it must still be there.
+        let scope = self.target(tap.node).and(target.scope.relocated(surface.data.root()));
+        let scope = Arc::new(scope.ok_or(GONE)?);
+        Ok(if steps.is_some_and(|steps| steps.outward.is_none()) { Target { scope, ..target } } else { target })
     }
 
     /// The data of `target`'s surface as the user saw it, with the user's own edits.
     fn data_seen(&self, tap: &Tap, target: &Target) -> Result<Cow<'_, Data>, &'static str> {
         let (forest, engine) = (&self.state().forest, &*self.engine);
         let data = &engine.model.surface(&target.surface).ok_or(GONE)?.data;
+        if steps_of(target, &tap.property).is_some_and(|steps| steps.outward.is_none()) {
+            return Ok(Cow::Borrowed(data));
+        }
         let news = forest.news(&target.surface).ok_or(GONE)?;
         let revision = forest.seen.revision(tap.seen, tap.node).ok_or(CHANGED)?;
         if news.latest <= revision {
@@ -152,6 +165,13 @@ impl View<'_> {
             true => places_read(expr, &mut evaluator(data.root())),
             false => Vec::new(),
         };
+        let steps = steps_of(target, &tap.property);
+        for write in steps.iter().flat_map(|steps| &steps.writes) {
+            // A button that counts a field up must work while that field is still too low.
+            let (own, _) = write.target.resolve(&target.scope.place, data.root(), |_| {});
+            submitted.extend(places_read(&write.value, &mut evaluator(data.root())));
+            submitted.retain(|place| *place != own || action.is_for_agent());
+        }
         let checks = target.component.prop("@checks");
         submitted.extend(
             checks.iter().flat_map(|checks| places_read(checks, &mut evaluator(data.root()))),
@@ -162,14 +182,34 @@ impl View<'_> {
         write_shown(&mut data, &fields, surface.numbers_make_lists());
         fields.retain(|field| overlaps(&submitted, &field.place));
 
-        let mut eval = Evaluator::new(env, &target.surface, surface, &target.scope);
+        let writes = steps.cloned().map(|steps| {
+            let is_untouched = |field: &&Field| surface.input.entries.at(&field.place, data.root()).is_none();
+            let shown = fields.iter().filter(is_untouched).filter_map(|field| {
+                let place = place_of(&identity_of(&field.place, data.root()), surface.data.root())?;
+                let is_empty = pointer::lookup(surface.data.root(), &place).is_none_or(Value::is_null);
+                let value = field.shown.clone().filter(|_| is_empty)?;
+                Some(Effect::Put { place, value, typed: Vec::new() })
+            });
+            Writes { shown: shown.collect(), steps }
+        });
+        // An event among the steps sends what the user saw, as the steps before it leave it.
+        let earlier = steps.and_then(|steps| steps.writes.get(..steps.outward.as_ref()?.0));
+        let mut scope = (*target.scope).clone();
+        for write in earlier.unwrap_or_default() {
+            let mut eval = Evaluator::new(env, &target.surface, surface, &scope);
+            eval.data = data.root();
+            let Ok(effect) = eval.effect_of(write) else { break };
+            effect.rehearse(data.to_mut(), surface.numbers_make_lists());
+            scope = scope.relocated(data.root()).unwrap_or_default();
+        }
+        let mut eval = Evaluator::new(env, &target.surface, surface, &scope);
         eval.data = data.root();
-        let action = freeze_action(action, &mut eval);
+        let action = freeze_action(action.outward().unwrap_or(action), &mut eval);
         let metadata_json = self.engine.metadata_with(|id, other| {
             if id == target.surface { data.root() } else { other.data.root() }
         });
         let (bytes, faults) = (eval.trace.spent, eval.trace.faults);
-        Ok(Reading { action, metadata_json, fields, own_error, bytes, faults })
+        Ok(Reading { action, writes, metadata_json, fields, own_error, bytes, faults })
     }
 
     fn touch_in_row(&mut self, field: &Target) -> Option<()> {
@@ -228,12 +268,13 @@ fn blocking_error<'a>(
 /// The places that the bindings in `expr` name.
 fn places_read(expr: &Expr, eval: &mut Evaluator) -> Vec<Str> {
     let mut places = Vec::new();
-    expr.walk(&mut |expr| {
-        if let Expr::Binding(path) = expr {
-            places.push(path.resolve(&eval.scope.place, eval.data, |_| {}).0);
-        }
-    });
+    expr.walk_paths(&mut |path| places.push(path.resolve(&eval.scope.place, eval.data, |_| {}).0));
     places
+}
+
+fn steps_of<'a>(target: &'a Target, property: &str) -> Option<&'a Arc<Steps>> {
+    let Expr::Action(action) = target.component.prop(property)? else { return None };
+    if let Action::Steps(steps) = &**action { Some(steps) } else { None }
 }
 
 /// Puts what each field shows into the data, such as the minimum of a slider that has no value.
