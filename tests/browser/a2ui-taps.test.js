@@ -253,13 +253,13 @@ inEachBrowser("taps", (browser) => {
   });
 
   test("a button shows that it was sent, until the agent answers or for ten seconds", async (t) => {
-    const { page, push, tap } = await payment(t, browser);
-    for (const round of [1, 2]) {
+    for (const isAnswered of [true, false]) {
+      const { page, push, tap } = await payment(t, browser);
       await tap(".Button");
-      await page.waitFor((round) => network.statuses.length === round, round);
+      await page.waitFor(() => network.statuses.length === 1);
       await page.evaluate(() => clock.advance(9000));
       assert.equal(await page.evaluate(isBusy), true);
-      if (round === 1) push(data("/sum", "Done"));
+      if (isAnswered) push(data("/sum", "Done"));
       else await page.evaluate(() => clock.advance(1000));
       await page.waitFor(() => !document.querySelector("[aria-busy]"));
     }

@@ -90,7 +90,9 @@ impl<'a> Checker<'a> {
         });
         let call = match found {
             Some((catalog, function)) => {
-                if !in_action && matches!(function.builtin, Some(Builtin::Write(_) | Builtin::Steps)) {
+                if !in_action
+                    && matches!(function.builtin, Some(Builtin::Write(_) | Builtin::Steps))
+                {
                     self.report(Severity::Error, at, || ONLY_AN_ACTION.into());
                 }
                 self.check_return_type(map.get("returnType"), function, expected, at);

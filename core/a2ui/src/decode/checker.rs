@@ -178,9 +178,10 @@ impl<'a> Checker<'a> {
             (Shape::List(item, _), Value::Text(_)) if matches!(item.unruled(), Shape::Text(_)) => {
                 Some([value.clone()].into_iter().collect())
             }
-            (Shape::Binding, Value::Text(path)) if !path.contains(' ') => {
-                Some(Value::map([(if self.bare_directives { "path" } else { "@path" }, value.clone())]))
-            }
+            (Shape::Binding, Value::Text(path)) if !path.contains(' ') => Some(Value::map([(
+                if self.bare_directives { "path" } else { "@path" },
+                value.clone(),
+            )])),
             (Shape::Child, Value::List(list)) if matches!(list.items(), [Value::Text(_)]) => {
                 list.items().first().cloned()
             }

@@ -81,7 +81,9 @@ impl Evaluator<'_> {
             _ => return Err("with `each`, `items` must be a binding".to_owned().into()),
         }
         if tally.has_records && kind != Aggregate::Count {
-            return Err("the items are objects, so `each` must name a number in them".to_owned().into());
+            return Err("the items are objects, so `each` must name a number in them"
+                .to_owned()
+                .into());
         }
         Ok(tally.result(kind))
     }
@@ -117,7 +119,9 @@ impl Evaluator<'_> {
                 self.trace.reads.push(read);
             }
             if !requests.is_empty() {
-                return Err("`each` cannot call the app's or the agent's functions".to_owned().into());
+                return Err("`each` cannot call the app's or the agent's functions"
+                    .to_owned()
+                    .into());
             }
             outcome?;
             // One fault is enough to tell the agent, whatever the number of items.

@@ -12,9 +12,15 @@ use crate::value::{NULL, Str, Value};
 pub(crate) type TypedParts = Vec<Str>;
 
 pub(crate) enum Effect {
-    Put { place: Str, value: Value, typed: TypedParts },
+    Put {
+        place: Str,
+        value: Value,
+        typed: TypedParts,
+    },
     /// Unlike an agent's deletion, this closes the gap in a list.
-    TakeOut { place: Str },
+    TakeOut {
+        place: Str,
+    },
 }
 
 impl Effect {
@@ -79,7 +85,11 @@ impl Evaluator<'_> {
                 return members.collect::<Result<_, Stop>>().map(Value::Map);
             }
             Expr::List(items) => {
-                return items.iter().enumerate().map(|(n, item)| part(&n.to_string(), item)).collect();
+                return items
+                    .iter()
+                    .enumerate()
+                    .map(|(n, item)| part(&n.to_string(), item))
+                    .collect();
             }
             _ => {}
         }

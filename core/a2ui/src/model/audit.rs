@@ -121,7 +121,8 @@ fn check_whole(
     if touched.reshaped {
         let mut topology = Topology::of(surface);
         let checked = topology.check_below(0..surface.components.len());
-        *steps -= topology.steps + surface.components.len() as i64;
+        // The survey below follows the same links again.
+        *steps -= 2 * (topology.steps + surface.components.len() as i64);
         surface.may_overflow |= checked?;
     }
     let topology = Topology::of(surface);

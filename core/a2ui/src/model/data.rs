@@ -202,7 +202,9 @@ impl Data {
             (Some(Value::List(list)), Before::ListLength(length)) => {
                 list.items_mut().truncate(length)
             }
-            (Some(Value::List(list)), Before::Item(position, item)) => list.put_back(position, *item),
+            (Some(Value::List(list)), Before::Item(position, item)) => {
+                list.put_back(position, *item)
+            }
             _ => log::error!("a write to A2UI data could not be undone"),
         }
     }

@@ -58,6 +58,11 @@ impl History {
         }
     }
 
+    pub(crate) fn has_deletion_since(&self, surface: &str, revision: u64) -> bool {
+        let mut since = self.steps.iter().filter(|(at, id, ..)| *at > revision && id == surface);
+        since.any(|(.., step)| matches!(step, Step::Deletion(_)))
+    }
+
     /// A copy of a surface's `data` as it was at `revision`, with the edits that the user of `view`
     /// has made since. `None` if that is too long ago.
     pub(crate) fn rewind(

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::data::Written;
-use super::entries::{Entries, Entry};
+use super::entries::{Entries, Entry, Provenance};
 use super::rows::{own_record, records_of};
 use super::{Secrets, Surface, records};
 use crate::pointer;
@@ -20,6 +20,8 @@ pub(crate) struct UserInput {
     pub touched: HashMap<LocalKey, Value>,
     /// Where the user has typed into an obscured field, even one that is gone by now.
     pub secrets: Secrets,
+    /// The identity of the value that the user is typing now, and what it was before that began.
+    pub typing: Option<(Str, Value)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -73,10 +75,33 @@ impl Surface {
             }
             None => pointer::lookup(data, place).unwrap_or(&NULL).clone(),
         };
+        let identity = super::identity_of(place, data);
+        let goes_on = self.input.typing.as_ref().is_some_and(|(own, _)| *own == identity);
+        if entry.provenance >= Provenance::Typed && !goes_on {
+            let before = pointer::lookup(data, place).unwrap_or(&NULL);
+            self.input.typing = Some((identity, before.clone()));
+        }
         records::compare(data, place, Some(&mut entry.value), entries);
         let written = self.data.set(place, entry.value.clone(), self.numbers_make_lists())?;
         self.input.entries.insert(place, self.data.root(), entry);
         Ok(written)
+    }
+
+    /// Writes the text that is being typed back, if the agent has only repeated what was there before,
+    /// as it does when it sends a whole list again. The agent cannot have meant to clear what it has
+    /// never seen.
+    pub(super) fn resume_typing(&mut self, replaced: &HashSet<Str>) -> Option<Written> {
+        let (data, (identity, before)) = (self.data.root(), self.input.typing.take()?);
+        let place =
+            super::place_of(&identity, data).filter(|_| !is_replaced(&identity, replaced))?;
+        let typed = self.input.entries.at(&place, data)?.value.clone();
+        let held = pointer::lookup(data, &place).unwrap_or(&NULL);
+        let is_blank = |value: &Value| value.is_null() || value.as_str() == Some("");
+        let is_repeated = *held == before || (is_blank(held) && is_blank(&before));
+        let is_intact = *held == typed;
+        self.input.typing = (is_intact || is_repeated).then_some((identity, before));
+        (is_repeated && !is_intact)
+            .then(|| self.data.set(&place, typed, self.numbers_make_lists()).ok())?
     }
 
     /// Drops what the agent has overruled, so that it does not come back when the agent sends its
@@ -112,6 +137,7 @@ impl Surface {
                 _ = self.enter(&place, entry.clone());
             }
         }
+        self.input.typing.clone_from(&old.input.typing);
         if old.is_draft() { Vec::new() } else { replaced }
     }
 }

@@ -190,7 +190,12 @@ impl Transaction {
     }
 
     /// Removes the value at `place`, and closes the gap if it is a list's item.
-    pub(crate) fn take_out(&mut self, model: &mut Model, id: &str, place: &str) -> Result<(), Problem> {
+    pub(crate) fn take_out(
+        &mut self,
+        model: &mut Model,
+        id: &str,
+        place: &str,
+    ) -> Result<(), Problem> {
         let data = &mut existing(model, id)?.data;
         let identity = super::identity_of(place, data.root());
         if let Some(written) = data.take_out(place) {
@@ -312,6 +317,10 @@ impl Transaction {
     ) {
         self.settle_recreated_surfaces(model);
         self.note_former_children(model);
+        for Touched { id, replaced, .. } in &self.touched {
+            let resumed = model.surfaces.get_mut(id).and_then(|own| own.resume_typing(replaced));
+            self.journal.extend(resumed.map(|written| (id.clone(), Undo::Data(written))));
+        }
         let is_whole = |undo: &Undo| !matches!(undo, Undo::Components(..) | Undo::Data(_));
         let whole = self.journal.iter().filter(|(_, undo)| is_whole(undo));
         let whole: HashSet<_> = whole.map(|(id, _)| id.clone()).collect();

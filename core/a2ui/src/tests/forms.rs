@@ -302,3 +302,73 @@ fn enter_taps_the_button_only_if_that_is_certain() {
         assert_eq!(source, tapped.map(Value::from));
     }
 }
+
+#[test]
+fn enter_in_a_row_does_not_tap_its_delete_button() {
+    let delete =
+        button("delete", json!({"event": {"name": "delete", "context": {"t": bind("t")}}}));
+    let list = column("root", json!({"componentId": "row", "path": "/l"}));
+    let row = column("row", json!(["t", "delete"]));
+    let components = json!([list, row, field("t", bind("t")), delete, text("label", "Delete")]);
+    let mut screen = Screen::showing(&surface(components, json!({"l": [{"t": "Milk"}]})));
+    screen.send(json!({"t": "submit", "k": screen.key("TextField"), "id": "enter"}));
+    assert_eq!(screen.events().len(), 0);
+}
+
+#[test]
+fn the_primary_button_of_a_surface_that_sends_its_data_submits_every_field() {
+    for (variant, is_sent) in [("primary", false), ("default", true)] {
+        let send = send(json!({"variant": variant, "action": {"event": {"name": "send"}}}));
+        let field = input("TextField", check("required"));
+        let components =
+            json!([column("root", json!(["a", "send"])), field, send, text("label", "")]);
+        let input = surface(components, json!({}));
+        let input = input.replacen(r#""surfaceId""#, r#""sendDataModel":true,"surfaceId""#, 1);
+        assert_eq!(Screen::showing(&input).submit().is_ok(), is_sent);
+    }
+}
+
+#[test]
+fn digits_typed_behind_a_zero_are_still_a_number() {
+    for (given, typed, sent) in
+        [(0, "025", json!(25)), (0, "0.5", json!(0.5)), (7, "025", json!("025"))]
+    {
+        let mut screen = form(number(), given.into());
+        screen.enter(screen.key("TextField"), typed);
+        assert_eq!(screen.submit(), Ok(sent));
+    }
+}
+
+#[test]
+fn a_write_that_only_repeats_the_old_value_does_not_wipe_what_is_being_typed() {
+    let after = |given: Value, written: Value, leaves: bool| {
+        let mut screen = form(input("TextField", json!({})), given);
+        let key = screen.key("TextField");
+        screen.enter(key, "A");
+        screen.enter(key, "Ada");
+        leaves.then(|| screen.send(json!({"t": "leave", "k": key})));
+        (0..2).for_each(|_| _ = screen.push(&write("/", json!({"a": written}))));
+        assert_eq!(screen.props("TextField")["value"], data_of(&screen.engine)["a"]);
+        screen.submit().unwrap()
+    };
+    assert_eq!(after("old".into(), "old".into(), false), "Ada");
+    assert_eq!(after(Value::Null, "".into(), false), "Ada");
+    assert_eq!(after("old".into(), "new".into(), false), "new");
+    assert_eq!(after("old".into(), "old".into(), true), "old");
+
+    let mut screen = form(input("TextField", json!({})), "".into());
+    screen.enter(screen.key("TextField"), "Hello");
+    screen.submit().unwrap();
+    screen.push(&write("/a", "".into()));
+    assert_eq!(screen.props("TextField")["value"], "", "a form that was sent can be cleared");
+}
+
+#[test]
+fn a_field_that_is_drawn_again_under_another_id_is_the_same_field() {
+    let mut screen = form(input("TextField", json!({})), "".into());
+    let key = screen.key("TextField");
+    screen.push(&update(json!([column("root", json!(["fresh"])), field("fresh", bind("/a"))])));
+    assert_eq!(screen.keys("TextField"), [key]);
+    screen.push(&update(json!([column("root", json!(["other"])), field("other", bind("/b"))])));
+    assert_ne!(screen.keys("TextField"), [key]);
+}

@@ -201,7 +201,6 @@ fn the_second_half_of_a_double_tap_does_not_run_the_buttons_next_event() {
     screen.tap(screen.key("Button"));
     screen.report("tap-1", Ok(()));
     screen.push(&update(json!([button("pick", json!({"event": {"name": "pay"}}))])));
-    assert_eq!(screen.tap(screen.key("Button"))["statuses"][0]["ok"], false);
     assert_eq!(screen.contexts().len(), 1);
 }
 
@@ -315,4 +314,46 @@ fn an_edit_from_before_a_reload_arrives_once_and_a_tap_never() {
         (screen.props("TextField")["value"].clone(), screen.events().len()),
         (json!("newer"), 0)
     );
+}
+
+#[test]
+fn the_second_half_of_a_double_tap_does_not_approve_the_next_payment() {
+    let mut screen = payment();
+    screen.tap(screen.key("Button"));
+    screen.report("tap-1", Ok(()));
+    screen.push(&write("/sum", json!(900)));
+    for (after_ms, sums) in [(200, vec![10]), (400, vec![900])] {
+        screen.now += Duration::from_millis(after_ms);
+        screen.tap(screen.key("Button"));
+        let contexts = screen.contexts();
+        assert_eq!(
+            Vec::from_iter(contexts.iter().map(|context| &context["sum"])),
+            Vec::from_iter(&sums)
+        );
+    }
+}
+
+#[test]
+fn a_tap_outlives_its_surface_only_if_its_context_says_what_was_seen() {
+    for (context, sent) in [(json!({}), vec![]), (json!({"n": bind("/n")}), vec![json!({"n": 1})])]
+    {
+        let components = json!([event("root", context), text("label", bind("/n"))]);
+        let asking = |n| surface(components.clone(), json!({"n": n}));
+        let mut screen = Screen::showing(&asking(1));
+        let delete = json!({"version": "1.0", "deleteSurface": {"surfaceId": "s"}});
+        screen.push_unseen(&format!("{delete}{}", asking(2)));
+        screen.tap(screen.key("Button"));
+        assert_eq!(screen.contexts(), sent);
+    }
+}
+
+#[test]
+fn a_live_figure_does_not_keep_a_modal_open() {
+    let (mut screen, _) = sheet(None);
+    screen.report("tap-3", Err("offline"));
+    screen.push(&write("/hint", json!("Load: 9.5%")));
+    screen.tap(screen.key("Button"));
+    screen.report("tap-4", Ok(()));
+    screen.push(&write("/hint", json!("Load: 12%")));
+    assert!(!is_open(&screen));
 }

@@ -90,6 +90,11 @@ impl View<'_> {
         (is_declared && !is_structural).then(|| self.store(&target, property, entry))?
     }
 
+    /// The user has left the field or tapped a button, so the agent's next write counts again.
+    pub(super) fn stop_typing(&mut self) {
+        self.engine.model.surfaces.values_mut().for_each(|surface| surface.input.typing = None);
+    }
+
     /// Shows the errors of a field from now on.
     pub(super) fn touch(&mut self, target: &Target) -> Option<()> {
         let mut resolver = self.resolver(target)?;

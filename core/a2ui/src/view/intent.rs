@@ -35,8 +35,8 @@ pub(super) struct Intent {
     /// The ids of the taps that repeated it, which share its outcome.
     repeats: Vec<String>,
     stage: Stage,
-    /// Whether it submitted a form that the user has not edited since.
-    pub is_latest_submit: bool,
+    /// Whether a further tap on its button can only be a repeat, since the user has changed nothing.
+    pub absorbs_taps: bool,
     /// The modal to close once it is delivered.
     sheet: Option<Sheet>,
     /// What its local steps have changed.
@@ -75,7 +75,7 @@ impl Intent {
             bytes,
             repeats,
             stage,
-            is_latest_submit: false,
+            absorbs_taps: false,
             sheet,
             reversals: Vec::new(),
         }
@@ -92,15 +92,6 @@ impl Intent {
         (&own.surface, &own.component.id) == (&other.surface, &other.component.id)
             && (&self.action, &self.metadata_json) == (&next.action, &next.metadata_json)
             && is_for_agent
-    }
-
-    /// Whether the button got another event between the two halves of a double tap, as when Next
-    /// becomes Pay.
-    fn is_replaced_by(&self, next: &Self) -> bool {
-        let names = self.action.event_name().zip(next.action.event_name());
-        (self.tap.node, &self.tap.property) == (next.tap.node, &next.tap.property)
-            && names.is_some_and(|(before, after)| before != after)
-            && self.is_younger_than(DOUBLE_TAP, next.tap.at)
     }
 }
 
@@ -136,15 +127,18 @@ impl View<'_> {
     /// Makes the next tap count even if it follows a delivered one at once. It is for tests, whose
     /// taps are deliberate and take no time.
     pub fn forget_delivered_taps(&mut self) {
-        self.state_mut().intents.retain(|intent| intent.stage != Stage::Delivered);
+        let intents = &mut self.state_mut().intents;
+        intents.retain(|intent| intent.stage != Stage::Delivered);
+        intents.iter_mut().for_each(|intent| intent.absorbs_taps = false);
     }
 
-    /// Takes `tap` for a repeat if it follows a submit of the same form at once. Its values may
-    /// differ, because an agent can clear a form between the halves of a double tap.
-    pub(super) fn joins_submit(&mut self, tap: &Tap) -> bool {
+    /// Takes `tap` for a repeat if it follows one on the same button at once, whatever it would send.
+    /// Between the halves of a double tap an agent can clear a form, or put the next payment or a
+    /// Pay button in that place, and nobody reads that fast.
+    pub(super) fn joins_double_tap(&mut self, tap: &Tap) -> bool {
         let first = self.state().intents.iter().position(|first| {
-            first.is_latest_submit
-                && first.tap.node == tap.node
+            first.absorbs_taps
+                && (first.tap.node, &first.tap.property) == (tap.node, &tap.property)
                 && first.is_younger_than(DOUBLE_TAP, tap.at)
         });
         first.map(|first| self.join(first, &tap.id)).is_some()
@@ -164,15 +158,16 @@ impl View<'_> {
         if let Some(first) = intents.iter().position(|before| before.is_repeated_by(&intent)) {
             return self.join(first, &id);
         }
-        if intents.iter().any(|before| before.is_replaced_by(&intent)) {
-            return self.report(&id, Err(CHANGED.into()));
-        }
+        let has_writes = writes.is_some();
         match writes.map(|writes| self.run_writes(&intent.target, writes)).transpose() {
             Ok(reversals) => intent.reversals = reversals.unwrap_or_default(),
             Err(reason) => {
                 self.report_faults(&intent.target, vec![reason]);
                 return self.report(&id, Err("This could not be done.".into()));
             }
+        }
+        if has_writes {
+            self.state_mut().intents.iter_mut().for_each(|earlier| earlier.absorbs_taps = false);
         }
         intent.bytes += intent.reversals.iter().map(Reversal::bytes).sum::<usize>();
         if intent.action.is_for_agent() {

@@ -295,6 +295,7 @@ impl<'a> View<'a> {
             // A modal that closes takes the focus from its field, and the user has left nothing.
             Input::Leave { .. } if self.state().closed_sheet.is_some() => {}
             Input::Leave { node } => {
+                self.stop_typing();
                 let field = self.target(node).filter(|target| target.component.is_field());
                 field
                     .filter(|_| self.is_same_input(seen, node, None))
@@ -419,7 +420,7 @@ impl<'a> View<'a> {
     fn after_edit(&mut self, stored: Option<()>) {
         let state = self.state_mut();
         state.closed_sheet = None;
-        state.intents.iter_mut().for_each(|intent| intent.is_latest_submit = false);
+        state.intents.iter_mut().for_each(|intent| intent.absorbs_taps = false);
         if stored.is_none() {
             state.lost_edit_in = Some(state.forest.seen.latest());
         }

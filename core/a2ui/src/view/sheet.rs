@@ -75,7 +75,8 @@ impl View<'_> {
         closed.is_some()
     }
 
-    /// The values of fields are left out, because an agent clears a form when it is done with it.
+    /// The values of fields are left out, because an agent clears a form when it is done with it. So
+    /// are figures, because a count or a live reading changes without being an answer.
     fn content_hash(&self, modal: NodeKey) -> u64 {
         let forest = &self.state().forest;
         let content = forest.node(modal).and_then(|(_, node)| node.children.get(1));
@@ -89,6 +90,7 @@ impl View<'_> {
                 None => write_json(&mut json, &(widget.name(), widget)),
             }
             write_json(&mut json, &props.problems.first().filter(|_| props.touched));
+            json.retain(|byte| !byte.is_ascii_digit() && !b".,-".contains(byte));
             json.hash(&mut hasher);
             pending.extend(&node.children);
         }

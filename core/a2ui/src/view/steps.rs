@@ -44,7 +44,9 @@ impl View<'_> {
         Writes { shown, steps }: Writes,
     ) -> Result<Vec<Reversal>, String> {
         self.in_transaction(&target.surface, |view, transaction| {
-            shown.into_iter().try_for_each(|effect| view.apply(&target.surface, effect, transaction))?;
+            shown
+                .into_iter()
+                .try_for_each(|effect| view.apply(&target.surface, effect, transaction))?;
             let (mut reversals, mut spent) = (Vec::new(), 0);
             for write in &steps.writes {
                 let effect = view.effect_of(target, write, &mut spent)?;
@@ -68,7 +70,8 @@ impl View<'_> {
         _ = self.in_transaction(surface, |view, transaction| {
             for Reversal { identity, before, typed, after } in reversals.into_iter().rev() {
                 let data = view.surface(surface)?.data.root();
-                let is_intact = |place: &Str| *pointer::lookup(data, place).unwrap_or(&NULL) == after;
+                let is_intact =
+                    |place: &Str| *pointer::lookup(data, place).unwrap_or(&NULL) == after;
                 if let Some(place) = place_of(&identity, data).filter(is_intact) {
                     view.apply(surface, Effect::Put { place, value: before, typed }, transaction)?;
                 }
@@ -82,7 +85,12 @@ impl View<'_> {
     }
 
     /// `spent` is the budget that the tap's earlier steps have used.
-    fn effect_of(&self, target: &Target, write: &Write, spent: &mut usize) -> Result<Effect, String> {
+    fn effect_of(
+        &self,
+        target: &Target,
+        write: &Write,
+        spent: &mut usize,
+    ) -> Result<Effect, String> {
         let surface = self.surface(&target.surface)?;
         let scope = target.scope.relocated(surface.data.root());
         let scope = match scope {
@@ -98,20 +106,30 @@ impl View<'_> {
         effect
     }
 
-    fn apply(&mut self, id: &Str, effect: Effect, transaction: &mut Transaction) -> Result<(), String> {
+    fn apply(
+        &mut self,
+        id: &Str,
+        effect: Effect,
+        transaction: &mut Transaction,
+    ) -> Result<(), String> {
         let model = &mut self.engine.model;
         let (place, value, typed) = match effect {
-            Effect::TakeOut { place } => return transaction.take_out(model, id, &place).map_err(reason),
+            Effect::TakeOut { place } => {
+                return transaction.take_out(model, id, &place).map_err(reason);
+            }
             Effect::Put { place, value, typed } => (place, value, typed),
         };
         let is_scalar = !value.is_container();
-        let original = model.surface(id).map(|surface| surface.original(&place)).unwrap_or_default();
+        let original =
+            model.surface(id).map(|surface| surface.original(&place)).unwrap_or_default();
         transaction.write_at(model, id, &place, Some(value)).map_err(reason)?;
         let Some(surface) = model.surfaces.get_mut(id) else { return Ok(()) };
         // A list that `append` has made has the new item as its first.
         let place = place.strip_suffix("/-").map_or(place.clone(), |list| Str::new(list) + "/0");
         let chosen = (is_scalar && typed.is_empty()).then(|| (Str::default(), Provenance::Chosen));
-        for (rest, provenance) in typed.into_iter().map(|rest| (rest, Provenance::Typed)).chain(chosen) {
+        for (rest, provenance) in
+            typed.into_iter().map(|rest| (rest, Provenance::Typed)).chain(chosen)
+        {
             let (data, part) = (surface.data.root(), place.clone() + &rest);
             let value = pointer::lookup(data, &part).unwrap_or(&NULL).clone();
             let original = if rest.is_empty() { original.clone() } else { Value::Null };
@@ -137,14 +155,21 @@ impl View<'_> {
                 return Err(Problem::out_of_memory().reason);
             }
             let steps = &mut first_steps(model);
-            let mut problems = transaction.audit(model, None, steps).into_iter().map(|(_, found)| found.problem);
-            problems.find(|problem| problem.severity == Severity::Error).map_or(Ok(result), |error| Err(error.reason))
+            let mut problems =
+                transaction.audit(model, None, steps).into_iter().map(|(_, found)| found.problem);
+            problems
+                .find(|problem| problem.severity == Severity::Error)
+                .map_or(Ok(result), |error| Err(error.reason))
         });
         if outcome.is_ok() {
             self.engine.commit(transaction);
         } else {
             transaction.roll_back(&mut self.engine.model);
-            self.engine.model.surfaces.entry(id.clone()).and_modify(|own| own.input.entries = entries);
+            self.engine
+                .model
+                .surfaces
+                .entry(id.clone())
+                .and_modify(|own| own.input.entries = entries);
         }
         outcome
     }

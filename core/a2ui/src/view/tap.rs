@@ -49,7 +49,7 @@ struct Reading {
 
 impl View<'_> {
     pub(super) fn tap(&mut self, tap: Tap) {
-        if !(1..=ID_BYTES).contains(&tap.id.len()) || self.joins_submit(&tap) {
+        if !(1..=ID_BYTES).contains(&tap.id.len()) || self.joins_double_tap(&tap) {
             return;
         }
         let read =
@@ -71,14 +71,16 @@ impl View<'_> {
         }
         self.report_faults(&target, faults);
         self.remember_typed(&fields);
-        let is_submit = action.is_for_agent() && !fields.is_empty();
+        // Quick taps that each change the data themselves, as on "+", are all meant.
+        let absorbs_taps = action.is_for_agent() && (writes.is_none() || !fields.is_empty());
+        self.stop_typing();
         let mut intent = Intent::new(tap, target, action, metadata_json, bytes);
-        intent.is_latest_submit = is_submit;
+        intent.absorbs_taps = absorbs_taps;
         self.begin(intent, writes);
     }
 
     /// Taps the button that submits a field: the only one whose action reads the field, or else the
-    /// only primary one. Any other that merely reads its row, as Delete may, is never meant.
+    /// only primary one. In a row, where Delete may read the field too, it must be primary.
     pub(super) fn submit(&mut self, field: NodeKey, tap: Tap) {
         let forest = &self.state().forest;
         let input = self.target(field);
@@ -89,8 +91,9 @@ impl View<'_> {
             let (reads, place) =
                 (places_read(action, &mut self.resolver(&button)?.eval), place.as_ref()?);
             let is_primary = variant == Some(ButtonVariant::Primary);
-            (reads.contains(place) || (is_primary && overlaps(&reads, place)))
-                .then_some((key, is_primary))
+            let is_certain = reads.contains(place) && button.scope.index.is_none();
+            let is_sent = overlaps(&reads, place) || self.sends_all(&button);
+            (is_certain || (is_primary && is_sent)).then_some((key, is_primary))
         });
         let mut candidates: Vec<_> = candidates.collect();
         if candidates.len() > 1 {
@@ -100,6 +103,13 @@ impl View<'_> {
             [(node, _)] => self.tap(Tap { node, ..tap }),
             _ => self.report(&tap.id, Err(String::new())),
         }
+    }
+
+    /// Whether this is the main button of a surface whose actions carry all of its data.
+    fn sends_all(&self, button: &Target) -> bool {
+        let surface = self.engine.model.surface(&button.surface);
+        surface.is_some_and(|surface| surface.header.send_data_model)
+            && button.component.prop("variant").and_then(Expr::literal_str) == Some("primary")
     }
 
     /// What the tapped node was on the user's screen.
@@ -120,7 +130,11 @@ impl View<'_> {
         // Local steps change the record as it is now, so it must still be there.
         let scope = self.target(tap.node).and(target.scope.relocated(surface.data.root()));
         let scope = Arc::new(scope.ok_or(GONE)?);
-        Ok(if steps.is_some_and(|steps| steps.outward.is_none()) { Target { scope, ..target } } else { target })
+        Ok(if steps.is_some_and(|steps| steps.outward.is_none()) {
+            Target { scope, ..target }
+        } else {
+            target
+        })
     }
 
     /// The data of `target`'s surface as the user saw it, with the user's own edits.
@@ -136,7 +150,11 @@ impl View<'_> {
             return Ok(Cow::Borrowed(data));
         }
         // After a lost connection the tap may be minutes old, and the agent has moved on.
-        let past = (news.missed <= revision)
+        // With no context to say what was seen, the tap would pass for an answer to a new surface.
+        let is_mute = |action: &Action| matches!(action.outward(), Some(Action::Event { context, .. }) if context.is_empty());
+        let is_misleading = matches!(target.component.prop(&tap.property), Some(Expr::Action(action)) if is_mute(action))
+            && engine.history.has_deletion_since(&target.surface, revision);
+        let past = (news.missed <= revision && !is_misleading)
             .then(|| engine.history.rewind(&target.surface, data, revision, self.id));
         past.flatten().map(Cow::Owned).ok_or(if self.target(tap.node).is_some() {
             CHANGED
@@ -169,9 +187,10 @@ impl View<'_> {
         for write in steps.iter().flat_map(|steps| &steps.writes) {
             // A button that counts a field up must work while that field is still too low.
             let (own, _) = write.target.resolve(&target.scope.place, data.root(), |_| {});
-            submitted.extend(places_read(&write.value, &mut evaluator(data.root())));
-            submitted.retain(|place| *place != own || action.is_for_agent());
+            let reads = places_read(&write.value, &mut evaluator(data.root()));
+            submitted.extend(reads.into_iter().filter(|place| *place != own));
         }
+        submitted.extend((action.is_for_agent() && self.sends_all(target)).then(Str::default));
         let checks = target.component.prop("@checks");
         submitted.extend(
             checks.iter().flat_map(|checks| places_read(checks, &mut evaluator(data.root()))),
@@ -183,10 +202,12 @@ impl View<'_> {
         fields.retain(|field| overlaps(&submitted, &field.place));
 
         let writes = steps.cloned().map(|steps| {
-            let is_untouched = |field: &&Field| surface.input.entries.at(&field.place, data.root()).is_none();
+            let is_untouched =
+                |field: &&Field| surface.input.entries.at(&field.place, data.root()).is_none();
             let shown = fields.iter().filter(is_untouched).filter_map(|field| {
                 let place = place_of(&identity_of(&field.place, data.root()), surface.data.root())?;
-                let is_empty = pointer::lookup(surface.data.root(), &place).is_none_or(Value::is_null);
+                let is_empty =
+                    pointer::lookup(surface.data.root(), &place).is_none_or(Value::is_null);
                 let value = field.shown.clone().filter(|_| is_empty)?;
                 Some(Effect::Put { place, value, typed: Vec::new() })
             });

@@ -4,6 +4,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use compact_str::format_compact;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -17,8 +18,9 @@ use super::marks::Marks;
 use super::node::{Memory, Node};
 use super::seen::Seen;
 use crate::eval::{Environment, Evaluator, Trace};
+use crate::expr::Expr;
 use crate::limits;
-use crate::model::{Surface, is_replaced};
+use crate::model::{Component, Surface, is_replaced};
 use crate::pointer::ancestors;
 use crate::value::Str;
 use crate::widgets::{
@@ -28,7 +30,7 @@ use crate::widgets::{
 /// A node that is left out follows at most this many of the places that it read.
 const READS_OF_A_PLACEHOLDER: usize = 2;
 
-/// What makes a node the same node after a change: its component, and its row.
+/// What makes a node the same node after a change: its [`lasting_name`], and its row.
 type Identity = (Str, Str);
 type Remains = (NodeKey, Option<Box<Memory>>);
 
@@ -246,8 +248,10 @@ impl Tree {
 
     fn create(&mut self, parent: NodeKey, position: usize, child: Child, pass: &mut Pass) {
         let Child { component, scope } = child;
-        let retired = (!pass.retired.is_empty())
-            .then(|| pass.retired.get_mut(&(component.clone(), scope.identity.clone())));
+        let retired = (!pass.retired.is_empty()).then(|| {
+            let name = lasting_name(&component, pass.surface.component(&component));
+            pass.retired.get_mut(&(name, scope.identity.clone()))
+        });
         let remains = retired.flatten().and_then(SmallVec::pop);
         let (key, memory) = remains.unwrap_or_else(|| (pass.changes.new_key(), None));
         let Some(above) = self.nodes.get_mut(&parent) else { return };
@@ -449,7 +453,20 @@ impl Tree {
             self.sent.remove(&key);
             return pass.changes.remove(key);
         }
-        let identity = (node.component, node.scope.identity.clone());
+        let name = lasting_name(&node.component, node.interactive.as_ref());
+        let identity = (name, node.scope.identity.clone());
         pass.retired.entry(identity).or_default().push((key, node.memory));
+    }
+}
+
+/// A component's id, or for a bound field its kind and its path. Such a field then keeps the focus
+/// when an agent draws the form again with fresh ids.
+fn lasting_name(id: &Str, component: Option<&Arc<Component>>) -> Str {
+    let field = component.filter(|component| component.is_field());
+    match field.and_then(|field| Some((&field.kind.name, field.prop("value")?))) {
+        Some((kind, Expr::Binding(path))) => {
+            format_compact!("\0{kind}:{}{}", path.may_start_at_root(), path.as_str())
+        }
+        _ => id.clone(),
     }
 }

@@ -67,7 +67,9 @@ impl Resolved {
 
     /// The work that it took, apart from that which every node takes.
     pub fn work(&self) -> u64 {
-        (self.trace.spent + self.trace.kept) as u64 + self.trace.worked + self.children.len() as u64 * WORK_FOR_A_CHILD
+        (self.trace.spent + self.trace.kept) as u64
+            + self.trace.worked
+            + self.children.len() as u64 * WORK_FOR_A_CHILD
     }
 
     pub fn surface(id: &str, surface: &Surface) -> Self {

@@ -107,6 +107,11 @@ impl Component for TextField {
             None if text.trim().is_empty() && !wants_text => Value::Null,
             None => text.trim().into(),
             Some(plain) => {
+                // Typing into a field that starts as 0 leaves that digit in front.
+                let is_behind_zero = was_number && held.original.to_number() == Some(0.0);
+                let rest =
+                    plain.strip_prefix('0').filter(|rest| rest.starts_with(char::is_numeric));
+                let plain = rest.filter(|_| is_behind_zero).map_or(plain.clone(), String::from);
                 Value::exact_number(&plain).filter(|_| !wants_text).unwrap_or_else(|| plain.into())
             }
         })

@@ -13,6 +13,10 @@ pub const CASES: &[(&str, fn(usize) -> String)] = &[
     }),
     ("shared_reads", |n| square(n, formatted("${/a}${/b/c}".repeat(100)))),
     ("shared_dates", |n| square(n, formatted("${formatDate(value:0,format:'EEEE z')}".repeat(20)))),
+    ("nested_sums", |n| {
+        let sums = "sum(items:/l,each:".repeat(4) + "multiply(a:0.1,b:3)" + &")".repeat(4);
+        square(n, formatted(format!("${{{sums}}}"))) + &write("/l", json!(vec![1; n]))
+    }),
     ("shared_calls", |n| square(n, formatted("${ask(n:1)}".repeat(100)))),
     ("shared_faults", |n| {
         square(n, formatted("${formatCurrency(value:1,currency:'?')}".repeat(20)))
