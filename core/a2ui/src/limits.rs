@@ -79,6 +79,7 @@ pub(crate) const DIAGNOSTICS: usize = 100;
 pub(crate) const UNWINDOWED_ROWS: usize = 100;
 pub(crate) const FIRST_WINDOW_ROWS: usize = 40;
 pub(crate) const WINDOW_ROWS: usize = 500;
+pub(crate) const TABLE_COLUMNS: usize = 32;
 
 /// The costs that an agent's input may have. A small input can ask for a great deal through shared
 /// children and templates, so up to 100 KB these are fixed, and from there they grow with its size.

@@ -42,7 +42,7 @@ const SCROLL_ROWS: usize = 500;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record), uniffi(name = "ScreenQuery"))]
 pub struct Query {
-    /// The whole of a text, a label, an option, a tab's title, an icon's name or an accessibility
+    /// The whole of a text, a label, an option, a tab's title, a heading, a cell, an icon's name or an accessibility
     /// label. `#name` means the component with that id, as the outline writes it.
     pub text: String,
     /// Where several match, as in the rows of a list, the one that is closest to this other text.
@@ -73,7 +73,9 @@ pub struct ScreenElement {
     /// The words on it.
     pub label: String,
     /// What an input holds: its text, its number, or `true` or `false`. For a picker it is the
-    /// labels of the chosen options, joined by `, `, and for tabs the title of the one shown.
+    /// labels of the chosen options, joined by `, `, and for tabs the title of the one shown. For a
+    /// cell it is all the cells of its row, joined likewise, and for the heading that a table is
+    /// sorted by, `ascending` or `descending`.
     pub value: Option<String>,
     /// False for a button whose checks fail.
     pub is_enabled: bool,
@@ -189,7 +191,8 @@ impl TestScreen {
         Ok(())
     }
 
-    /// Taps a button, a box to tick, an option, a tab, a link or the trigger of a modal.
+    /// Taps a button, a box to tick, an option, a tab, a link, the trigger of a modal, or a table's
+    /// heading or row.
     ///
     /// It fails if the tap would do nothing, or if the engine refuses it, as for failing checks.
     pub fn tap(&mut self, target: impl Into<Query>) -> Result<(), ScreenError> {
@@ -198,7 +201,13 @@ impl TestScreen {
         let edit = |value| Some(Input::Edit { node, value });
         let own = match (self.nodes.widget(node), part) {
             (Widget::CheckBox(check_box), _) => edit(Edit::Flag(!check_box.value)),
-            (Widget::Tabs(_), Part::Item(index)) => edit(Edit::Number(index as f64)),
+            (Widget::Tabs(_) | Widget::Table(_), Part::Item(index)) => {
+                edit(Edit::Number(index as f64))
+            }
+            (Widget::Table(table), Part::Cell { row, .. }) if table.tappable => {
+                let record = table.records[row].clone();
+                return self.run_tap(&query, node, |id| Input::TapRecord { node, record, id });
+            }
             (Widget::ChoicePicker(picker), Part::Item(index)) => {
                 let tapped = &picker.options[index].value;
                 let others =
@@ -289,10 +298,20 @@ impl TestScreen {
         node: NodeKey,
         property: &str,
     ) -> Result<(), ScreenError> {
+        self.run_tap(query, node, |id| Input::Tap { node, property: property.into(), id })
+    }
+
+    /// Sends what `tap` makes of a new id.
+    fn run_tap(
+        &mut self,
+        query: &Query,
+        node: NodeKey,
+        tap: impl FnOnce(String) -> Input,
+    ) -> Result<(), ScreenError> {
         self.taps += 1;
         let id = format!("tap-{}", self.taps);
         let problems = self.nodes.describe(&Found { node, part: Part::Whole }).problems;
-        self.send(Input::Tap { node, property: property.into(), id: id.clone() });
+        self.send(tap(id.clone()));
         // The app hears of an action only after `send` has taken the statuses, so a failure that is
         // already here is the engine's refusal.
         let Some((_, reason)) = self.failures.pop_if(|(failed, _)| *failed == id) else {

@@ -29,10 +29,23 @@ pub(super) struct Found {
 #[derive(Debug, PartialEq)]
 pub(super) enum Part {
     Whole,
-    /// The option or the tab with this index.
+    /// The option, the tab or the table's heading with this index.
     Item(usize),
+    /// A cell among the rows that a table shows now.
+    Cell {
+        row: usize,
+        column: usize,
+    },
     /// A link in a text, with its URL.
     Link(String),
+}
+
+impl Found {
+    fn shares_row_with(&self, other: &Self) -> bool {
+        let rows = (&self.part, &other.part);
+        self.node == other.node
+            && matches!(rows, (Part::Cell { row: a, .. }, Part::Cell { row: b, .. }) if a == b)
+    }
 }
 
 impl Nodes {
@@ -78,6 +91,7 @@ impl Nodes {
             Widget::Row(row) => row.0.total,
             Widget::Column(column) => column.0.total,
             Widget::List(list) => list.0.total,
+            Widget::Table(table) => table.total,
             _ => None,
         };
         self.within_reach().into_iter().filter_map(|key| Some((key, total(key)?))).collect()
@@ -87,10 +101,13 @@ impl Nodes {
         let mut found = self.reading(&query.text);
         let Some(other) = &query.near else { return found };
         // The closest match is the one whose common ancestor with the other text lies deepest.
-        let others: Vec<_> =
-            self.reading(other).iter().flat_map(|other| self.lineage(other.node)).collect();
-        let closeness =
-            |found: &Found| self.lineage(found.node).filter(|key| others.contains(key)).count();
+        let near = self.reading(other);
+        let others: Vec<_> = near.iter().flat_map(|other| self.lineage(other.node)).collect();
+        let closeness = |found: &Found| {
+            let shares_row = near.iter().any(|other| found.shares_row_with(other));
+            self.lineage(found.node).filter(|key| others.contains(key)).count()
+                + usize::from(shares_row)
+        };
         let best = found.iter().map(closeness).max().filter(|best| *best > 0);
         found.retain(|found| Some(closeness(found)) == best);
         found
@@ -116,11 +133,23 @@ impl Nodes {
             Widget::Button(_) => ("Button", self.shown_below(children)),
             widget => (widget.name(), vec![found.node]),
         };
+        let labels = labelled.into_iter().filter_map(|key| self.widget(key).label());
+        let (label, value) = match (&props.widget, &found.part) {
+            (Widget::Table(table), Part::Item(column)) => {
+                let direction = if table.descending { "descending" } else { "ascending" };
+                let is_sorted = table.sorted == Some(*column);
+                (table.columns[*column].clone(), is_sorted.then(|| direction.into()))
+            }
+            (widget, Part::Cell { row, column }) => {
+                let cells = &rows_of(widget)[*row];
+                (cells[*column].clone(), Some(cells.join(", ")))
+            }
+            _ => (Vec::from_iter(labels).join(" "), value),
+        };
         ScreenElement {
             component: component.into(),
             id: component_id.clone(),
-            label: Vec::from_iter(labelled.into_iter().filter_map(|key| self.widget(key).label()))
-                .join(" "),
+            label,
             value,
             is_enabled: !props.disabled,
             problems: props.problems.iter().map(|problem| problem.message.clone()).collect(),
@@ -179,20 +208,39 @@ impl Nodes {
     }
 }
 
-/// The options, tabs and links of `widget` that read `text`.
+fn rows_of(widget: &Widget) -> &[Vec<String>] {
+    match widget {
+        Widget::Table(table) => &table.rows,
+        _ => &[],
+    }
+}
+
+/// The first cell of each row that reads `text`.
+fn cells_reading(widget: &Widget, text: &str) -> Vec<Part> {
+    let cells = rows_of(widget).iter().enumerate().filter_map(|(row, cells)| {
+        Some(Part::Cell { row, column: cells.iter().position(|cell| cell == text)? })
+    });
+    cells.collect()
+}
+
+/// The options, tabs, headings, cells and links of `widget` that read `text`.
 fn parts_reading(widget: &Widget, text: &str) -> Vec<Part> {
     let items = |labels: &mut dyn Iterator<Item = &String>| {
         labels
             .enumerate()
             .filter(|(_, label)| *label == text)
             .map(|(index, _)| Part::Item(index))
-            .collect()
+            .collect::<Vec<_>>()
     };
     match widget {
         Widget::Tabs(tabs) => items(&mut tabs.titles.iter()),
         Widget::ChoicePicker(picker) => {
             items(&mut picker.options.iter().map(|option| &option.label))
         }
+        Widget::Table(table) => items(&mut table.columns.iter())
+            .into_iter()
+            .chain(cells_reading(widget, text))
+            .collect(),
         Widget::Text(words) => links_reading(words.md.as_deref().unwrap_or_default(), text),
         _ => Vec::new(),
     }

@@ -115,3 +115,21 @@ fn an_app_s_own_component_is_driven_as_its_script_would() {
     screen.trigger("#root", "onRate").unwrap();
     assert_eq!(context(&mut screen), json!({"stars": 4}));
 }
+
+#[test]
+fn a_table_is_sorted_searched_and_tapped() {
+    let row = |id| json!({"id": id, "name": format!("Row {id}"), "state": "Open"});
+    let action = json!({"event": {"name": "open", "context": {"id": {"@path": "id"}}}});
+    let table = json!({"id": "root", "component": "Table", "columns": ["name", "state"],
+        "rows": {"@path": "/rows"}, "action": action});
+    let mut screen = showing(json!([table]), json!({"rows": Value::from_iter((0..2000).map(row))}));
+    screen.tap("Name").unwrap();
+    screen.tap("Name").unwrap();
+    assert_eq!(screen.find("Name").unwrap().value.unwrap(), "descending");
+    assert_eq!(screen.find_all("Open")[0].value.as_deref(), Some("Row 1999, Open"));
+    screen.tap("Row 7").unwrap();
+    assert_eq!(context(&mut screen), json!({"id": 7}));
+    screen.tap(Query::near("Open", "Row 1200")).unwrap();
+    assert_eq!(context(&mut screen), json!({"id": 1200}));
+    assert!(screen.tap("#root").unwrap_err().reason.contains("does nothing"));
+}

@@ -3,7 +3,7 @@
 
 /** @import { Connection } from "./connection.js" */
 
-const CONTROLS = "button, a, label, .trigger, .Custom";
+const CONTROLS = "button, a, label, .trigger, .Custom, .tappable";
 const DOUBLE_TAP_MS = 400;
 const DOUBLE_TAP_PX = 40;
 /** An agent's push waits for its paint, so a finger that rests on the screen cannot hold it for longer. */

@@ -17,6 +17,7 @@ export interface Widgets {
   Modal: Modal;
   Row: Row;
   Slider: Slider;
+  Table: Table;
   Tabs: Tabs;
   Text: Text;
   TextField: TextField;
@@ -123,6 +124,11 @@ export type ButtonVariant = "primary" | "borderless";
  * A raised panel around its one child.
  */
 export type Card = object;
+
+/**
+ * What a column of a [`Table`] holds. Prose is text that is long enough to wrap.
+ */
+export type CellKind = "text" | "prose" | "number" | "date";
 
 /**
  * A box to tick.
@@ -436,7 +442,7 @@ open?: boolean, };
 /**
  * One message from the page. Those with a `seq` take effect once each, and in order.
  */
-export type PageMessage = { "t": "input", seq: number, k: number, value: Json, } | { "t": "write", seq: number, k: number, prop: string, value: Json, typed?: boolean, } | { "t": "leave", seq: number, k: number, } | { "t": "submit", seq: number, k: number, id: string, } | { "t": "recover", seq: number, page: string, message: string, } | { "t": "tap", seq: number, k: number, prop: string, id: string, } | { "t": "link", seq: number, url: string, } | { "t": "return", seq: number, id: number, value?: Json, error?: string, missing?: boolean, } | { "t": "apply", seq: number, json: string, } | { "t": "reset", seq: number, } | { "t": "surfaces", seq: number, } | { "t": "window", k: number, start: number, end: number, keep?: number, } | { "t": "watch", k: number, row?: number, } | { "t": "applied", frame: number, } | { "t": "painted", frame: number, };
+export type PageMessage = { "t": "input", seq: number, k: number, value: Json, } | { "t": "write", seq: number, k: number, prop: string, value: Json, typed?: boolean, } | { "t": "leave", seq: number, k: number, } | { "t": "submit", seq: number, k: number, id: string, } | { "t": "recover", seq: number, page: string, message: string, } | { "t": "tap", seq: number, k: number, prop: string, record?: string, id: string, } | { "t": "link", seq: number, url: string, } | { "t": "return", seq: number, id: number, value?: Json, error?: string, missing?: boolean, } | { "t": "apply", seq: number, json: string, } | { "t": "reset", seq: number, } | { "t": "surfaces", seq: number, } | { "t": "window", k: number, start: number, end: number, keep?: number, } | { "t": "watch", k: number, row?: number, } | { "t": "applied", frame: number, } | { "t": "painted", frame: number, };
 
 /**
  * Holds the place of a child that the agent has not sent yet. It shows nothing.
@@ -574,6 +580,54 @@ iconUrl?: string,
  * The agent's name.
  */
 agentDisplayName?: string, };
+
+/**
+ * Records in rows and columns, which the user can sort.
+ *
+ * [`Edit::Number`] is a tap on the heading with that index. A tap on a row is an
+ * [`Input::TapRecord`](crate::view::Input::TapRecord).
+ */
+export type Table = {
+/**
+ * The heading of each column.
+ */
+columns: Array<string>,
+/**
+ * What each column holds.
+ */
+kinds?: Array<CellKind>,
+/**
+ * The cells of the rows that are shown, as the user reads them.
+ */
+rows: Array<Array<string>>,
+/**
+ * The name of each row's record, which stays the same while the row moves.
+ */
+records?: Array<string>,
+/**
+ * The number of rows, if there are so many that `rows` is only a window of them.
+ */
+total?: number,
+/**
+ * With `total`, the number of rows before that window.
+ */
+start?: number,
+/**
+ * With `total`, a long cell of each column, so that the column keeps its width in any window.
+ */
+widest?: Array<string>,
+/**
+ * The index of the column that the user has sorted by.
+ */
+sorted?: number,
+/**
+ * Whether the largest value is first.
+ */
+descending?: boolean,
+/**
+ * Whether a tap on a row runs an action.
+ */
+tappable?: boolean, };
 
 /**
  * Shows one of its children at a time. It has a child for each title.

@@ -29,7 +29,7 @@ type WithoutSeq<Message> = Message extends { seq: number } ? Omit<Message, "seq"
 export type ReliableMessage = WithoutSeq<PageMessage>;
 
 /** A tap on a button, or Enter in a field, before the connection has given it an id. */
-export type Tap = { t: "tap"; k: number; prop: string } | { t: "submit"; k: number };
+export type Tap = { t: "tap"; k: number; prop: string; record?: string } | { t: "submit"; k: number };
 
 /** What the ES module of an app's catalog exports. docs/catalogs.md describes it. */
 export interface CatalogModule {

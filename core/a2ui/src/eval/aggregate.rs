@@ -96,7 +96,8 @@ impl Evaluator<'_> {
         each: &Expr,
         tally: &mut Tally,
     ) -> Result<(), Stop> {
-        let (mut scope, mut reads) = (Scope::default(), HashSet::<Str>::default());
+        let mut scope = Scope { detached: self.scope.detached.clone(), ..Scope::default() };
+        let mut reads = HashSet::<Str>::default();
         for index in 0..items.row_count() {
             let Some((key, _)) = RowKey::at(items, index).filter(|(_, item)| !item.is_null())
             else {

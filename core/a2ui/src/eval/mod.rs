@@ -219,6 +219,10 @@ impl<'a> Evaluator<'a> {
             reads.extend((!is_noted(place)).then(|| place.clone()))
         });
         self.spend(WORK_FOR_A_READ + place.len())?;
+        if let Some((value, provenance)) = self.scope.detached_value(&place) {
+            self.trace.provenance = self.trace.provenance.max(provenance);
+            return Ok(Cow::Borrowed(value));
+        }
         let value = value.unwrap_or(&NULL);
         if !is_noted(&place) {
             let provenance = self.surface.input.entries.provenance(&place, self.data);

@@ -41,6 +41,9 @@ impl Effect {
 impl Evaluator<'_> {
     pub(crate) fn effect_of(&mut self, write: &Write) -> Result<Effect, String> {
         let (mut place, held) = write.target.resolve(&self.scope.place, self.data, |_| {});
+        if self.scope.detached_value(&place).is_some() {
+            return Err("this record is not in the data, so it cannot be changed; bind the records to a path".into());
+        }
         match (write.kind, held.unwrap_or(&NULL).structure()) {
             (WriteKind::Remove, _) => return Ok(Effect::TakeOut { place }),
             (WriteKind::Set, _) => {}
@@ -97,7 +100,7 @@ impl Evaluator<'_> {
         match (read, expr) {
             // Its copy would be neither masked in outlines nor left out of what is saved.
             (Some(Provenance::Secret), _) => return Err(Stop::Withheld),
-            (Some(Provenance::Typed), Expr::Binding(source)) => {
+            (Some(Provenance::Typed), Expr::Binding(source)) if self.scope.detached.is_none() => {
                 let (place, _) = source.resolve(&self.scope.place, self.data, |_| {});
                 let inside = self.surface.input.entries.typed_parts(&place, self.data);
                 typed.extend(inside.into_iter().map(|rest| Str::new(path) + &rest));

@@ -1,6 +1,8 @@
 //! Numbers, currencies, plurals and dates in the device's locale and time zone.
 
+mod collation;
 mod date;
+mod date_style;
 mod moment;
 mod number_entry;
 mod picker;
@@ -16,13 +18,16 @@ use icu_decimal::DecimalFormatter;
 use icu_decimal::options::GroupingStrategy;
 use icu_experimental::dimension::currency::CurrencyType;
 use icu_experimental::dimension::currency::formatter::CurrencyFormatter;
+use icu_experimental::dimension::percent::formatter::PercentFormatter;
 use icu_locale::LocaleDirectionality;
 use icu_plurals::{PluralCategory, PluralRules};
 use jiff::tz::TimeZone;
 
 use crate::problem::quotable;
 use crate::value::{Str, Value};
+pub(crate) use date_style::DateStyle;
 pub(crate) use moment::Moment;
+pub(crate) use number_entry::read_number_with;
 pub use picker::PickerMode;
 pub(crate) use picker::{Halves, split_day};
 
@@ -38,6 +43,7 @@ pub(crate) struct Locale {
     time_zone: OnceCell<TimeZone>,
     /// Without and with grouping.
     numbers: [OnceCell<DecimalFormatter>; 2],
+    percentages: OnceCell<PercentFormatter<DecimalFormatter>>,
     plurals: OnceCell<PluralRules>,
     currencies: RefCell<HashMap<CurrencyType, CurrencyForm>>,
     date_names: RefCell<HashMap<Str, date::Names>>,
@@ -86,6 +92,7 @@ impl Locale {
             tag,
             time_zone: time_zone.map(OnceCell::from).unwrap_or_default(),
             numbers: Default::default(),
+            percentages: OnceCell::new(),
             plurals: OnceCell::new(),
             currencies: RefCell::default(),
             date_names: RefCell::default(),
@@ -113,6 +120,12 @@ impl Locale {
         grouping: bool,
     ) -> Result<String, String> {
         self.digits(&rounded(number, decimals), grouping)
+    }
+
+    /// `number` is in percent, so 25 gives 25%.
+    pub(crate) fn percent(&self, number: Decimal, decimals: Option<f64>) -> Result<String, String> {
+        let make = || PercentFormatter::try_new((&self.tag).into(), Default::default());
+        Ok(cached(&self.percentages, make)?.format(&rounded(number, decimals)).to_string())
     }
 
     /// A slider's value. Six decimals are kept at most, which hides the errors of binary fractions.

@@ -56,6 +56,20 @@ impl Moment {
         }
     }
 
+    /// Milliseconds since 1970, by which moments are compared. One with no offset is in `zone`.
+    pub(crate) fn milliseconds(self, zone: &TimeZone) -> f64 {
+        let since = |civil: DateTime| civil.duration_since(Date::constant(1970, 1, 1).into());
+        let elapsed = match self {
+            Self::Instant(instant) => instant.as_duration(),
+            Self::Late(earlier) => earlier.as_duration() + CYCLE,
+            Self::Time(_) => since(self.civil(zone)),
+            Self::Civil(civil) => {
+                zone.to_timestamp(civil).map_or_else(|_| since(civil), Timestamp::as_duration)
+            }
+        };
+        elapsed.as_millis_f64()
+    }
+
     /// The same place in a cycle where jiff can work in every time zone, and the number of years
     /// to add to its own.
     pub(super) fn in_range(self) -> (Self, i16) {

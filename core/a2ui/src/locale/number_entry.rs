@@ -27,29 +27,32 @@ impl Locale {
     /// The number that the user typed, in Latin digits with a point and no grouping. Its sign and
     /// its leading zeros stay. `None` if it is not a number.
     pub(crate) fn read_number(&self, typed: &str) -> Option<String> {
-        let mark = self.decimal_mark();
-        let other_mark = if mark == '.' { ',' } else { '.' };
-        let latin = typed.trim().chars().map(|character| match character {
-            '−' | '－' => '-',
-            ARABIC_POINT => mark,
-            '٬' | '\'' | '’' | '\u{a0}' | '\u{202f}' => ' ',
-            _ => latin_digit(character).unwrap_or(character),
-        });
-        let latin: String = latin.collect();
-        let (sign, digits) = latin.split_at(usize::from(latin.starts_with(['-', '+'])));
-        // A keyboard may offer the other mark. Where that cannot be grouping, it is the point.
-        let (whole, fraction) = [(mark, other_mark), (other_mark, mark)].into_iter().find_map(
-            |(point, grouping)| {
-                let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
-                Some((ungrouped(whole, grouping)?, Some(fraction).filter(|text| is_digits(text))?))
-            },
-        )?;
-        match (whole.as_str(), fraction) {
-            ("", "") => None,
-            (_, "") => Some(format!("{sign}{whole}")),
-            ("", _) => Some(format!("{sign}0.{fraction}")),
-            _ => Some(format!("{sign}{whole}.{fraction}")),
-        }
+        read_number_with(self.decimal_mark(), typed)
+    }
+}
+
+/// As [`Locale::read_number`], where the decimal mark is `mark`.
+pub(crate) fn read_number_with(mark: char, typed: &str) -> Option<String> {
+    let other_mark = if mark == '.' { ',' } else { '.' };
+    let latin = typed.trim().chars().map(|character| match character {
+        '−' | '－' => '-',
+        ARABIC_POINT => mark,
+        '٬' | '\'' | '’' | '\u{a0}' | '\u{202f}' => ' ',
+        _ => latin_digit(character).unwrap_or(character),
+    });
+    let latin: String = latin.collect();
+    let (sign, digits) = latin.split_at(usize::from(latin.starts_with(['-', '+'])));
+    // A keyboard may offer the other mark. Where that cannot be grouping, it is the point.
+    let (whole, fraction) =
+        [(mark, other_mark), (other_mark, mark)].into_iter().find_map(|(point, grouping)| {
+            let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
+            Some((ungrouped(whole, grouping)?, Some(fraction).filter(|text| is_digits(text))?))
+        })?;
+    match (whole.as_str(), fraction) {
+        ("", "") => None,
+        (_, "") => Some(format!("{sign}{whole}")),
+        ("", _) => Some(format!("{sign}0.{fraction}")),
+        _ => Some(format!("{sign}{whole}.{fraction}")),
     }
 }
 

@@ -28,13 +28,14 @@ use crate::pointer::Path;
 use crate::problem::quotable;
 use crate::value::{Str, Value};
 use crate::version::Version;
-use crate::widgets::CatalogEntry;
+use crate::widgets::{CatalogEntry, RecordFinder};
 pub(crate) use audit::first_steps;
 pub(crate) use data::Data;
 pub(crate) use entries::{Entry, Provenance};
 pub(crate) use history::{History, Replay, Step};
 pub(crate) use input::{Local, LocalKey, UserInput, is_replaced};
 pub(crate) use overlay::{Draft, Hold};
+pub(crate) use records::is_same_record;
 pub(crate) use rows::{RowKey, Scope, identity_of, place_of, renumbered};
 pub(crate) use secrets::Secrets;
 pub(crate) use topology::Finding;
@@ -241,6 +242,11 @@ impl Component {
             Implementation::BuiltIn(entry) => Some(entry),
             _ => None,
         }
+    }
+
+    /// `Some` if its action is for one of its records, as a table's is.
+    pub(crate) fn record_finder(&self) -> Option<RecordFinder> {
+        self.built_in()?.find_record
     }
 
     pub(crate) fn is_field(&self) -> bool {

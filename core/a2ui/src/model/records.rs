@@ -222,6 +222,11 @@ impl<'a> Pairing<'a> {
     }
 }
 
+/// Whether two versions of a row have the same id, or else the same content.
+pub(crate) fn is_same_record(old: &Value, new: &Value) -> bool {
+    mark_of(old, true) == mark_of(new, true)
+}
+
 /// What tells a row from others: its id, or else all of it.
 fn mark_of(row: &Value, trusts_ids: bool) -> &Value {
     own_id(row).filter(|_| trusts_ids).unwrap_or(row)

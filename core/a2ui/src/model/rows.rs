@@ -4,15 +4,20 @@
 //! `/orders/~r17/note`, names each item of a list by the id that [`records`](super::records) keeps
 //! for it.
 
+use std::sync::Arc;
+
 use compact_str::format_compact;
 
+use super::Provenance;
 use crate::pointer::{self, push_segment};
-use crate::value::{Str, Value};
+use crate::value::{NULL, Str, Value};
 
 /// Starts a row's id in an identity. No key can be spelled so, because it is not a valid escape.
 const ROW_MARK: &str = "~r";
 /// Separates an outer row from an inner one whose list lies elsewhere in the data.
 const ELSEWHERE: &str = "/~+";
+/// The place of a record that is not in the data. As an identity it names no row either.
+const DETACHED: &str = "/~record";
 
 /// The template row that a component is shown for. Outside templates, the default.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +27,9 @@ pub(crate) struct Scope {
     /// The identity of that place, after those of any outer rows that it is not part of.
     pub identity: Str,
     pub index: Option<usize>,
+    /// A tapped record that is not in the data, such as a row that a table lists itself, and the
+    /// most guarded kind of user input that may have gone into it.
+    pub detached: Option<Arc<(Value, Option<Provenance>)>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +61,18 @@ impl RowKey {
 }
 
 impl Scope {
+    /// The scope in which relative paths read `record`, which is not in the data.
+    pub(crate) fn detached(record: Value, provenance: Option<Provenance>, index: usize) -> Self {
+        let (place, detached) = (Str::from(DETACHED), Some(Arc::new((record, provenance))));
+        Self { identity: place.clone(), place, index: Some(index), detached }
+    }
+
+    /// The value at `place`, if that lies in this scope's detached record.
+    pub(crate) fn detached_value(&self, place: &str) -> Option<(&Value, Option<Provenance>)> {
+        let (record, provenance) = self.detached.as_deref()?;
+        Some((pointer::lookup(record, place.strip_prefix(DETACHED)?).unwrap_or(&NULL), *provenance))
+    }
+
     /// The scope of the list at `place`, which a template in this scope repeats over.
     pub(crate) fn list(&self, place: Str, data: &Value) -> Self {
         let mut identity = self.identity.clone();
@@ -62,11 +82,14 @@ impl Scope {
             identity.push_str(ELSEWHERE);
         }
         identity.push_str(&identity_of(&place, data));
-        Self { place, identity, index: None }
+        Self { place, identity, index: None, detached: self.detached.clone() }
     }
 
     /// The same row where it is in `data`, unless it has gone. Its `index` is not brought up to date.
     pub(crate) fn relocated(&self, data: &Value) -> Option<Self> {
+        if self.detached.is_some() {
+            return Some(self.clone());
+        }
         Some(Self { place: place_of(own_record(&self.identity), data)?, ..self.clone() })
     }
 
@@ -83,7 +106,7 @@ impl Scope {
                 push_segment(&mut identity, key);
             }
         }
-        Self { place, identity, index: Some(index) }
+        Self { place, identity, index: Some(index), detached: self.detached.clone() }
     }
 }
 

@@ -185,7 +185,7 @@ impl<'a> Topology<'a> {
         visited[components.get_index_of(&root.id).unwrap_or_default()][0] = true;
         let mut pending = vec![(root, false)];
         while let Some((parent, in_template)) = pending.pop() {
-            if parent.uses_index && !in_template {
+            if parent.uses_index && !in_template && parent.record_finder().is_none() {
                 let reason = "`@index` has a value only inside a template".into();
                 findings.push(finding(Severity::Advice, code::VALIDATION, reason, parent));
             }

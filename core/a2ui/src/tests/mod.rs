@@ -22,6 +22,7 @@ mod rpc;
 mod saved;
 mod steps;
 mod streaming;
+mod tables;
 mod taps;
 mod typed;
 mod validation;

@@ -139,6 +139,7 @@ impl View<'_> {
         let first = self.state().intents.iter().position(|first| {
             first.absorbs_taps
                 && (first.tap.node, &first.tap.property) == (tap.node, &tap.property)
+                && first.tap.record == tap.record
                 && first.is_younger_than(DOUBLE_TAP, tap.at)
         });
         first.map(|first| self.join(first, &tap.id)).is_some()

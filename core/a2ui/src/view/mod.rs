@@ -29,6 +29,7 @@ mod intent;
 mod load;
 mod marks;
 mod node;
+mod record;
 mod seen;
 mod sheet;
 mod steps;
@@ -125,6 +126,15 @@ pub enum Input {
         /// The property that holds the action, which for a button is `action`.
         property: String,
         /// A new, unique id of at most 128 bytes, for the action and its status.
+        id: String,
+    },
+    /// The user tapped a row of a table, or a point of a chart. The outcome comes as a [`Status`].
+    TapRecord {
+        /// The table's or the chart's node.
+        node: NodeKey,
+        /// One of the names in the widget's `records`.
+        record: String,
+        /// As for a tap.
         id: String,
     },
     /// The user tapped a link in a text.
@@ -279,7 +289,7 @@ impl<'a> View<'a> {
         if !is_scrolling && !matches!(input, Input::OpenLink { .. } | Input::Return { .. }) {
             self.refresh();
         }
-        let tap = |node, property, id| Tap { node, property, id, seen, at: now };
+        let tap = |node, property, id| Tap { node, property, record: None, id, seen, at: now };
         match input {
             Input::Edit { node, value } => {
                 let stored = self.is_same_input(seen, node, None).then(|| self.edit(node, value));
@@ -303,6 +313,9 @@ impl<'a> View<'a> {
             }
             Input::Submit { node, id } => self.submit(node, tap(node, "action".into(), id)),
             Input::Tap { node, property, id } => self.tap(tap(node, property, id)),
+            Input::TapRecord { node, record, id } => {
+                self.tap(Tap { record: Some(record), ..tap(node, "action".into(), id) })
+            }
             Input::OpenLink { url } => {
                 let event = urls::to_open(&url).map(|url| Event::OpenUrl { view: self.id, url });
                 self.engine.events.extend(event);

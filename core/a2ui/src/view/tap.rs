@@ -20,13 +20,15 @@ const ID_BYTES: usize = 128;
 
 /// What the user is told when a tap cannot be taken to mean what was on screen.
 pub(super) const CHANGED: &str = "This changed before your tap arrived. Check it and try again.";
-const GONE: &str = "This is no longer available.";
+pub(super) const GONE: &str = "This is no longer available.";
 const STILL_CHECKING: &str = "This cannot be sent yet. Check it and try again.";
 const TOO_LARGE: &str = "This form is too large to send.";
 
 pub(super) struct Tap {
     pub node: NodeKey,
     pub property: String,
+    /// In a table or a chart, the name of the tapped record.
+    pub record: Option<String>,
     pub id: String,
     /// The patch that was on screen.
     pub seen: PatchId,
@@ -123,6 +125,7 @@ impl View<'_> {
             return Err(CHANGED);
         }
         let steps = steps_of(&target, &tap.property);
+        let target = self.in_tapped_record(tap, &target, steps.is_some())?;
         let Some(surface) = self.engine.model.surface(&target.surface).filter(|_| steps.is_some())
         else {
             return Ok(target);
@@ -138,12 +141,13 @@ impl View<'_> {
     }
 
     /// The data of `target`'s surface as the user saw it, with the user's own edits.
-    fn data_seen(&self, tap: &Tap, target: &Target) -> Result<Cow<'_, Data>, &'static str> {
+    pub(super) fn data_seen(
+        &self,
+        tap: &Tap,
+        target: &Target,
+    ) -> Result<Cow<'_, Data>, &'static str> {
         let (forest, engine) = (&self.state().forest, &*self.engine);
         let data = &engine.model.surface(&target.surface).ok_or(GONE)?.data;
-        if steps_of(target, &tap.property).is_some_and(|steps| steps.outward.is_none()) {
-            return Ok(Cow::Borrowed(data));
-        }
         let news = forest.news(&target.surface).ok_or(GONE)?;
         let revision = forest.seen.revision(tap.seen, tap.node).ok_or(CHANGED)?;
         if news.latest <= revision {
@@ -166,18 +170,25 @@ impl View<'_> {
     fn read(&self, tap: &Tap, target: &Target) -> Result<Reading, &'static str> {
         let expr = target.component.prop(&tap.property).ok_or(GONE)?;
         let Expr::Action(action) = expr else { return Err(GONE) };
-        let (mut data, env) = (self.data_seen(tap, target)?, &self.engine.env);
         let surface = self.engine.model.surface(&target.surface).ok_or(GONE)?;
+        let is_local = steps_of(target, &tap.property).is_some_and(|steps| steps.outward.is_none());
+        let data =
+            if is_local { Cow::Borrowed(&surface.data) } else { self.data_seen(tap, target)? };
+        let (mut data, env) = (data, &self.engine.env);
         let evaluator = |data| {
             let mut eval = Evaluator::new(env, &target.surface, surface, &target.scope);
             eval.data = data;
             eval
         };
-        let button =
-            Resolver::new(evaluator(data.root()), &target.component, &target.scope).resolve();
-        let problems = button.props.problems.into_iter();
-        let mut errors = problems.filter(|problem| problem.severity == Severity::Error);
-        let own_error = errors.find(|_| button.props.disabled).map(|problem| problem.message);
+        // A record has no checks of its own.
+        let own_error = tap.record.is_none().then(|| {
+            let button =
+                Resolver::new(evaluator(data.root()), &target.component, &target.scope).resolve();
+            let problems = button.props.problems.into_iter();
+            let mut errors = problems.filter(|problem| problem.severity == Severity::Error);
+            errors.find(|_| button.props.disabled).map(|problem| problem.message)
+        });
+        let own_error = own_error.flatten();
 
         let mut submitted = match action.is_for_agent() {
             true => places_read(expr, &mut evaluator(data.root())),

@@ -57,6 +57,8 @@ pub(super) enum PageMessage {
         seq: u64,
         k: NodeKey,
         prop: String,
+        #[cfg_attr(test, ts(optional))]
+        record: Option<String>,
         id: String,
     },
     Link {
@@ -163,6 +165,9 @@ impl PageMessage {
             }
             Self::Leave { k, .. } => Input::Leave { node: k },
             Self::Submit { k, id, .. } => Input::Submit { node: k, id },
+            Self::Tap { k, record: Some(record), id, .. } => {
+                Input::TapRecord { node: k, record, id }
+            }
             Self::Tap { k, prop, id, .. } => Input::Tap { node: k, property: prop, id },
             Self::Link { url, .. } => Input::OpenLink { url },
             Self::Window { k, start, end, keep } => {

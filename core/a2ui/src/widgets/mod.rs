@@ -18,10 +18,12 @@ mod modal;
 mod placeholders;
 mod players;
 mod props;
+mod records;
 mod resolver;
 mod slider;
 mod stacks;
 mod surface;
+mod table;
 mod tabs;
 mod text;
 mod text_field;
@@ -34,12 +36,13 @@ use serde::Serialize;
 pub use self::{
     badge::*, button::*, card::*, check_box::*, checks::*, choice_picker::*, custom::*,
     date_time_input::*, divider::*, icon::*, image::*, modal::*, placeholders::*, players::*,
-    props::*, slider::*, stacks::*, surface::*, tabs::*, text::*, text_field::*,
+    props::*, slider::*, stacks::*, surface::*, table::*, tabs::*, text::*, text_field::*,
 };
 pub(crate) use self::{resolver::*, window::Window};
 use crate::catalog::Field;
 use crate::limits;
 use crate::locale::Locale;
+use crate::model::Scope;
 use crate::value::Value;
 use crate::version::Version;
 
@@ -50,7 +53,7 @@ pub enum Edit {
     Text(String),
     /// Whether a box is ticked, or a modal is open.
     Flag(bool),
-    /// A slider's value, or the index of a tab.
+    /// A slider's value, or the index of a tab or of a table's heading.
     Number(f64),
     /// The values of all chosen options.
     Choices(Vec<String>),
@@ -63,6 +66,9 @@ pub(crate) struct Held<'a> {
     pub original: &'a Value,
     pub locale: &'a Locale,
 }
+
+/// Gives the scope of the record that a widget has shown under a name, unless it has gone.
+pub(crate) type RecordFinder = fn(&mut Resolver, &str) -> Option<Scope>;
 
 /// What the engine needs to know of a built-in component. It is implemented by the widget.
 pub(crate) trait Component: Sized {
@@ -81,6 +87,8 @@ pub(crate) trait Component: Sized {
     const IS_INTERACTIVE: bool = Self::IS_FIELD;
     /// The property that the user's edits are written to.
     const EDITED: &str = "value";
+    /// Set if its action is for one of its records, and not for the widget as a whole.
+    const FIND_RECORD: Option<RecordFinder> = None;
 
     /// The properties that agents may give it, apart from those that every component takes. Their
     /// order is that of the arguments in Express, so add new ones at the end.
@@ -120,6 +128,7 @@ pub(crate) struct CatalogEntry {
     pub is_field: bool,
     pub is_interactive: bool,
     pub edited: &'static str,
+    pub find_record: Option<RecordFinder>,
     pub schema: fn(Version) -> Vec<Field>,
     pub resolve: fn(&mut Resolver) -> Widget,
 }
@@ -166,6 +175,7 @@ macro_rules! widgets {
             is_field: $built_in::IS_FIELD,
             is_interactive: $built_in::IS_INTERACTIVE,
             edited: $built_in::EDITED,
+            find_record: $built_in::FIND_RECORD,
             schema: $built_in::schema,
             resolve: |component| Widget::$built_in($built_in::resolve(component).into()),
         }),+];
@@ -217,6 +227,6 @@ macro_rules! widgets {
 widgets! {
     catalog:
         AudioPlayer, Badge, Button, Card, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
-        Image, List, Modal, Row, Slider, Tabs, Text, TextField, Video;
+        Image, List, Modal, Row, Slider, Table, Tabs, Text, TextField, Video;
     others: Custom, Pending, Surface, Unknown;
 }

@@ -190,6 +190,28 @@ impl<'a> Resolver<'a> {
         self.eval.trace.kept = self.eval.trace.kept.saturating_add(bytes);
     }
 
+    /// Counts a text that the widget has built towards the view's limit.
+    pub fn keep_text(&mut self, text: &str) {
+        let escapes = text.bytes().filter(|byte| *byte < b' ').count();
+        self.keep(size_of::<String>() + text.len() + 5 * escapes);
+    }
+
+    /// Counts work that grows only with the size of the data, in nanoseconds. It goes towards the
+    /// limit of the whole update, which grows with the data too, and not the component's own.
+    pub fn count_work(&mut self, work: usize) {
+        self.eval.trace.worked = self.eval.trace.worked.saturating_add(work as u64);
+    }
+
+    /// Tells the agent of something in its data that is not shown as it meant.
+    pub fn warn(&mut self, reason: String) {
+        self.eval.note(reason.into());
+    }
+
+    /// The window that the view keeps for this node. An outline keeps none.
+    pub fn take_window(&mut self) -> Option<&'a mut Window> {
+        self.window.take().map(|window| &mut **window.get_or_insert_default())
+    }
+
     /// Adds to the kilobytes that the widget takes on a page.
     pub fn weigh(&mut self, kilobytes: usize) {
         self.page_weight += kilobytes as u64;

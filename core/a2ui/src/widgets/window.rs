@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::records::Order;
 use crate::limits;
 use crate::model::RowKey;
 use crate::value::Value;
@@ -31,6 +32,8 @@ pub(crate) struct Window {
     /// The index in the data of a row that the next selection must include.
     sought: Option<usize>,
     shown: Vec<ShownRow>,
+    /// The order of the rows, if it is not that of the data.
+    order: Option<Order>,
 }
 
 impl Window {
@@ -50,10 +53,21 @@ impl Window {
         self.sought = Some(index);
     }
 
+    /// Replaces the order of the rows with what `sort` makes of the old one. Sorting by something
+    /// else brings the window back to the top.
+    pub(super) fn sort(&mut self, sort: impl FnOnce(Option<Order>) -> Option<Order>) {
+        let before = self.order.as_ref().map(|order| order.sort.clone());
+        let order = sort(self.order.take());
+        if order.as_ref().map(|order| &order.sort) != before.as_ref() {
+            *self = Self::default();
+        }
+        self.order = order;
+    }
+
     /// The number of rows, and those to show. When rows are added or removed above the user's
     /// place, the window moves by as many, so that the user keeps seeing the same ones.
     pub(super) fn select(&mut self, items: &Value) -> (usize, &[ShownRow]) {
-        let rows = Rows::of(items);
+        let rows = Rows { order: self.order.as_ref(), ..Rows::of(items) };
         let total = rows.len();
         self.wanted = if total > limits::UNWINDOWED_ROWS {
             let sought = self.sought.take().map(|index| rows.rank_of(index));
@@ -105,7 +119,7 @@ impl Window {
         let steps: Vec<_> = near.filter_map(|row| Some((row.rank, rows.find(row)?.rank))).collect();
         if steps.is_empty() {
             // They were all deleted or written over, so go on from where they were in the data.
-            return Some((first.rank, rows.rank_of(first.index)));
+            return rows.order.is_none().then(|| (first.rank, rows.rank_of(first.index)));
         }
         if steps.is_sorted_by_key(|(_, now)| now) {
             return steps.iter().find(|(was, _)| *was >= place).or(steps.last()).copied();
@@ -120,6 +134,7 @@ pub(super) struct Rows<'a> {
     items: &'a Value,
     /// For each deleted item, in order, its index and the number of rows before it.
     gaps: Vec<(usize, usize)>,
+    order: Option<&'a Order>,
 }
 
 impl<'a> Rows<'a> {
@@ -128,7 +143,7 @@ impl<'a> Rows<'a> {
         items.rows().enumerate().filter(|(_, item)| item.is_null()).for_each(|(index, _)| {
             gaps.push((index, index - gaps.len()));
         });
-        Self { items, gaps }
+        Self { items, gaps, order: None }
     }
 
     pub fn all(&self) -> Vec<ShownRow> {
@@ -140,13 +155,19 @@ impl<'a> Rows<'a> {
     }
 
     fn at(&self, rank: usize) -> Option<ShownRow> {
-        let index = rank + self.gaps.partition_point(|(_, rows_before)| *rows_before <= rank);
+        let index = match self.order {
+            Some(order) => *order.indices.get(rank)? as usize,
+            None => rank + self.gaps.partition_point(|(_, rows_before)| *rows_before <= rank),
+        };
         Some(ShownRow { key: RowKey::at(self.items, index)?.0, index, rank })
     }
 
     /// The number of rows before the item at `index`.
     fn rank_of(&self, index: usize) -> usize {
-        index - self.gaps.partition_point(|(gap, _)| *gap < index)
+        match self.order {
+            Some(order) => order.ranks.get(index).map_or(self.len(), |rank| *rank as usize),
+            None => index - self.gaps.partition_point(|(gap, _)| *gap < index),
+        }
     }
 
     /// Where `row` is now, unless it has gone.

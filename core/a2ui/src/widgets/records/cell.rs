@@ -1,0 +1,80 @@
+//! Reads one value of a record as a number, a date or a text, however an agent has written it.
+
+use std::borrow::Cow;
+
+use crate::locale::{Moment, read_number_with};
+use crate::value::Value;
+
+/// What may stand around a number that was written for people.
+const SYMBOLS: [char; 14] =
+    ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₫', '฿', '%', ' ', '\u{a0}'];
+/// Longer text is neither a number nor a date.
+const LONGEST_FIGURE: usize = 64;
+/// Words with which agents mark a value that they do not have.
+const BLANKS: [&str; 7] = ["", "-", "–", "—", "n/a", "null", "nan"];
+
+pub(in crate::widgets) fn is_blank(cell: &Value) -> bool {
+    let is_blank = |text: &str| BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(text));
+    cell.is_null() || cell.as_str().is_some_and(is_blank)
+}
+
+/// About how many nanoseconds it takes to read `cell` in any of these ways.
+pub(in crate::widgets) fn work_to_read(cell: &Value) -> usize {
+    match cell {
+        Value::Null | Value::Bool(_) | Value::Number(_) => 10,
+        _ => 400 + 4 * cell.bytes(),
+    }
+}
+
+/// A number, or text such as `12`, `-$1,200.50` or `12,5 %`. A comma is the decimal mark only
+/// where it cannot be grouping, so that the same data gives the same chart on every device.
+#[inline]
+pub(in crate::widgets) fn number_in(cell: &Value) -> Option<f64> {
+    let Value::Text(text) = cell else { return cell.to_number() };
+    if text.len() > LONGEST_FIGURE {
+        return None;
+    }
+    cell.to_number().or_else(|| {
+        let unsigned = text.trim().trim_start_matches(['-', '−', '+']);
+        let digits = unsigned.trim_matches(SYMBOLS);
+        let is_figure = digits.ends_with(char::is_numeric) && !digits.contains(char::is_alphabetic);
+        let number: f64 = is_figure.then(|| read_number_with('.', digits))??.parse().ok()?;
+        Some(if text.trim().starts_with(['-', '−']) { -number } else { number })
+    })
+}
+
+/// Text that is an ISO 8601 date, with or without a time, or a month such as `2027-01`.
+pub(in crate::widgets) fn date_in(cell: &Value) -> Option<Moment> {
+    let text = cell.as_str()?.trim();
+    match (text.as_bytes().get(4), text.len()) {
+        (Some(b'-'), 7) => Moment::parse(&format!("{text}-01")),
+        (Some(b'-'), ..=LONGEST_FIGURE) => Moment::parse(text),
+        _ => None,
+    }
+}
+
+/// Whether at least nine tenths of `cells` pass `test`. A stray word does not change a column's type.
+pub(in crate::widgets) fn mostly(cells: &[&Value], test: impl Fn(&Value) -> bool) -> bool {
+    let mut failures = cells.iter().filter(|cell| !test(cell));
+    !cells.is_empty() && failures.nth(cells.len() / 10).is_none()
+}
+
+/// A value as it is shown where no format applies.
+pub(in crate::widgets) fn text_of(cell: &Value) -> Cow<'_, str> {
+    match cell {
+        Value::Bool(true) => "✓".into(),
+        Value::Bool(false) => "✗".into(),
+        Value::List(list) => {
+            Vec::from_iter(list.items().iter().map(Value::to_text)).join(", ").into()
+        }
+        _ => cell.to_text(),
+    }
+}
+
+/// `text`, with an ellipsis in the place of all after its first `most` characters.
+pub(in crate::widgets) fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", text.split_at(end).0.trim_end()),
+        None => text.into(),
+    }
+}
