@@ -1,5 +1,7 @@
 //! Takes one push or stream in: frames it, decodes each message, applies it, and keeps the report.
 
+mod express;
+
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -13,7 +15,7 @@ use crate::pointer::Path;
 use crate::problem::{At, Problem, Problems, Severity, code, fault_in, quotable};
 use crate::report::{Diagnostic, Error, Mode, Report};
 use crate::rpc::Rpc;
-use crate::value::Str;
+use crate::value::{Str, Value};
 use crate::version::Version;
 use crate::view::{Forest, Selection};
 
@@ -50,6 +52,10 @@ pub(crate) struct Intake<'a> {
     /// The bytes of all messages so far, and the memory that they have added.
     received: usize,
     added_bytes: usize,
+    /// How many blocks of Express there have been, their bytes, and what compiling them has built.
+    blocks: usize,
+    received_express: usize,
+    compiled_bytes: usize,
     /// The memory that the surfaces took when the transaction began.
     pub held_bytes: usize,
 }
@@ -75,6 +81,9 @@ impl<'a> Intake<'a> {
             audit_steps: first_steps(&engine.model),
             received: 0,
             added_bytes: 0,
+            blocks: 0,
+            received_express: 0,
+            compiled_bytes: 0,
             held_bytes: engine.model.bytes(),
         }
     }
@@ -177,6 +186,9 @@ impl<'a> Intake<'a> {
             Found::Message(span, None) => {
                 self.scanner.source.parse(&span).map(|message| (span, message))
             }
+            Found::Block { span, statements, lacks_closing_tag } => {
+                return self.take_block(engine, span, &statements, lacks_closing_tag, transaction);
+            }
             Found::Broken(at, problem) => Err((at, problem)),
             Found::Leniency { at, severity, reason, in_message } => {
                 self.spoiled |= in_message && self.mode == Mode::Strict;
@@ -197,11 +209,40 @@ impl<'a> Intake<'a> {
             }
         };
         let origin = Origin { input: self.input, message: span.clone(), ..Origin::default() };
+        let taken = self.take_message(engine, message, origin, span.len(), spoiled, transaction);
+        let accepted = taken.problems.errors.is_empty() && !spoiled;
+        self.report.messages += u32::from(accepted);
+        self.note_all(&span, taken.problems, &taken.surface, taken.version);
+        accepted
+    }
+
+    /// Decodes a message that stands for `bytes` of the input, and applies it unless it is
+    /// `spoiled`. The caller reports its problems.
+    fn take_message(
+        &mut self,
+        engine: &mut Engine,
+        message: Value,
+        origin: Origin,
+        bytes: usize,
+        spoiled: bool,
+        transaction: &mut Transaction,
+    ) -> Message {
+        let (span, is_express) = (origin.message.clone(), origin.express.is_some());
         let Message { key, version, surface, operation, mut problems } =
             self.decoder(engine, self.room(transaction)).decode(message, origin);
-        self.received += span.len();
-        self.audit_steps += span.len() as i64 * limits::AUDIT_STEPS_FOR_A_BYTE;
-        if let Some(operation) = operation.filter(|_| !spoiled) {
+        self.received += bytes;
+        self.audit_steps += bytes as i64 * limits::AUDIT_STEPS_FOR_A_BYTE;
+        let held = engine.model.surface(&surface).filter(|held| is_express && !held.is_draft());
+        let operations = match (operation.filter(|_| !spoiled), held) {
+            // Express has no other way to redraw a surface. Its data and what the user typed stay.
+            (Some(Operation::Create { header, components, .. }), Some(held)) => {
+                let header = Header { theme: held.header.theme.clone(), ..header };
+                let begin = (header != held.header).then_some(Operation::Begin(header));
+                [begin, Some(Operation::Components(components))]
+            }
+            (operation, _) => [operation, None],
+        };
+        for operation in operations.into_iter().flatten() {
             let applied = self.apply(
                 &mut engine.model,
                 &surface,
@@ -210,26 +251,20 @@ impl<'a> Intake<'a> {
                 transaction,
                 &mut problems,
             );
-            engine
-                .model
-                .surfaces
-                .get_mut(&surface)
-                .into_iter()
-                .for_each(|own| own.received += span.len());
             if let Err(mut problem) = applied {
                 problem.pointer = At::Root.key(key).pointer() + &problem.pointer;
                 problems.push(problem);
             }
         }
         let accepted = problems.errors.is_empty() && !spoiled;
-        self.report.messages += u32::from(accepted);
-        self.note_all(&span, problems, &surface, version);
+        let own = engine.model.surfaces.get_mut(&surface).filter(|_| accepted);
+        own.into_iter().for_each(|own| own.received += bytes);
         if key == "deleteSurface" {
             self.latest.remove(&surface);
         } else if accepted {
-            self.latest.insert(surface, span);
+            self.latest.insert(surface.clone(), span);
         }
-        accepted
+        Message { key, version, surface, operation: None, problems }
     }
 
     fn apply(
@@ -317,10 +352,12 @@ impl<'a> Intake<'a> {
     /// Checks the trees at the end of the input, and says what is still missing.
     pub(crate) fn conclude(&mut self, model: &mut Model, transaction: &Transaction) {
         if !self.attempted && self.report.errors.is_empty() {
-            let reason = "there is no A2UI message here; each is a JSON object such as {\"version\":\"v0.9\",\"createSurface\":{…}}";
+            let reason = "there is no A2UI message here; each is a JSON object such as {\"version\":\"v0.9\",\"createSurface\":{…}}, or Express between <a2ui> and </a2ui>";
             return self.note(0..0, Problem::error(code::PARSE, reason));
         }
-        let orphans_of = (self.mode == Mode::Strict).then_some(self.input);
+        // In Express, a name that nothing refers to is most often meant to replace an inline
+        // component. After several blocks it may just be what a later one has replaced.
+        let orphans_of = (self.mode == Mode::Strict || self.blocks == 1).then_some(self.input);
         let hidden = transaction.touched.iter().filter_map(|Touched { id, .. }| {
             let why = model.surface(id)?.why_hidden()?;
             let reason = format!("nothing is shown yet for surface `{}`: {why}", quotable(id));
@@ -341,11 +378,14 @@ impl<'a> Intake<'a> {
     pub(crate) fn note_finding(&mut self, model: &Model, surface: &Str, finding: Finding) {
         let Finding { mut problem, component, .. } = finding;
         let component = component.filter(|component| component.origin.input == self.input);
-        if let Some(component) = &component {
+        let in_express = component
+            .as_ref()
+            .and_then(|component| component.origin.express.as_ref()?.get(component.index as usize));
+        if let Some(component) = component.as_ref().filter(|_| in_express.is_none()) {
             let list = At::Root.key(component.origin.key);
             problem.pointer = list.key("components").index(component.index as usize).pointer();
         }
-        let span = component.as_ref().map(|component| &component.origin.message);
+        let span = in_express.or(component.as_ref().map(|component| &component.origin.message));
         let span = span.or(self.latest.get(surface)).cloned().unwrap_or_default();
         let mut problems = Problems::new(self.mode);
         problems.push(problem);

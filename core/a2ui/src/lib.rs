@@ -25,6 +25,7 @@ mod decode;
 mod engine;
 mod eval;
 mod expr;
+mod express;
 mod framing;
 mod icons;
 mod intake;

@@ -6,6 +6,13 @@ pub const PUSH_BYTES: usize = 32 << 20;
 pub(crate) const COMMENTED_MESSAGES: usize = 8;
 /// Levels of JSON inside one message.
 pub(crate) const JSON_DEPTH: usize = 50;
+/// Brackets inside one another in Express, and the arguments of one call.
+pub(crate) const EXPRESS_DEPTH: usize = 64;
+pub(crate) const EXPRESS_ARGUMENTS: usize = 256;
+/// The work that showing a stream's Express early may take, as the bytes that it builds: at first,
+/// and more for each byte of the stream. A long container is then shown in fewer, larger steps.
+pub(crate) const DRAFT_WORK: i64 = 1 << 20;
+pub(crate) const DRAFT_WORK_FOR_A_BYTE: i64 = 128;
 /// Levels of components below a surface.
 pub(crate) const TREE_DEPTH: usize = 50;
 /// Function calls inside one another.

@@ -6,10 +6,12 @@ use indexmap::IndexSet;
 
 use crate::decode::Operation;
 use crate::engine::Engine;
+use crate::express::{Drafted, Early};
 use crate::framing::{Found, Unfinished};
 use crate::intake::{Intake, Kind};
 use crate::limits;
 use crate::model::{Change, Draft, Origin, Surface, Touched, Transaction};
+use crate::pointer::{self, Path};
 use crate::report::{Mode, Report};
 use crate::value::{Map, Str, Value};
 use crate::version::MESSAGE_KEYS;
@@ -29,13 +31,24 @@ pub struct Stream {
     owner: Arc<()>,
     /// The unfinished message up to its list of components, or null if it cannot be shown early.
     head: Option<Value>,
+    /// What has been shown of the unfinished block of Express, and the work that may still go into that.
+    early: Option<Box<Early>>,
+    credit: i64,
     touched: IndexSet<Str>,
 }
 
 impl Stream {
     /// A stream that has seen nothing yet. Feed it to one engine only.
     pub fn new(mode: Mode) -> Self {
-        Self { mode, intake: None, owner: Arc::new(()), head: None, touched: IndexSet::new() }
+        Self {
+            mode,
+            intake: None,
+            owner: Arc::new(()),
+            head: None,
+            early: None,
+            credit: limits::DRAFT_WORK,
+            touched: IndexSet::new(),
+        }
     }
 
     /// Takes the next chunk, which may end inside a character. Reports on this chunk alone.
@@ -46,6 +59,8 @@ impl Stream {
         if let Some(unfinished) = intake.scanner.unfinished() {
             self.show_early(engine, &intake, unfinished);
         }
+        self.credit += chunk.len() as i64 * limits::DRAFT_WORK_FOR_A_BYTE;
+        self.show_block_early(engine, &mut intake);
         if !intake.report.errors.is_empty() {
             intake.leave_notice(engine);
         }
@@ -105,7 +120,7 @@ impl Stream {
                     .for_each(|change| engine.mark(&change));
             }
             intake.commit_or_roll_back(engine, transaction, accepted);
-            if self.head.take().is_some() {
+            if self.head.take().is_some() | self.early.take().is_some() {
                 engine.retract_drafts(|held| held.ptr_eq(&owner));
             }
         }
@@ -136,10 +151,28 @@ impl Stream {
         }
         let components = unfinished.components.iter().filter_map(|span| source.parse(span).ok());
         body.insert("components".into(), components.collect());
+        self.draft(engine, intake, message).map(drop)
+    }
+
+    /// The same for a block of Express.
+    fn show_block_early(&mut self, engine: &mut Engine, intake: &mut Intake) {
+        while let Some(parser) = intake.scanner.unfinished_block()
+            && let Some(Drafted { message, write }) =
+                self.early.get_or_insert_default().next(engine, parser, &mut self.credit)
+        {
+            if let Some((id, (path, value))) = self.draft(engine, intake, message).zip(write) {
+                engine.draft_data(id, &path, value);
+            }
+        }
+    }
+
+    /// Adds the components of `message` to the draft of their surface, and gives its id.
+    fn draft(&self, engine: &mut Engine, intake: &Intake, message: Value) -> Option<Str> {
         let mut decoder = intake.decoder(engine, limits::DRAFT_BYTES);
         decoder.mode = Mode::Lenient;
         let message = decoder.decode(message, Origin::default());
-        engine.draft(message.surface, message.operation?, Arc::downgrade(&self.owner))
+        engine.draft(message.surface.clone(), message.operation?, Arc::downgrade(&self.owner))?;
+        Some(message.surface)
     }
 }
 
@@ -180,6 +213,19 @@ impl Engine {
         let mut shown = Vec::new();
         components.iter().for_each(|component| surface.add_to_draft(component, &mut shown));
         shown.into_iter().for_each(|own| self.mark(&Change::Component(id.clone(), own)));
+        Some(())
+    }
+
+    /// Gives a surface that is only a draft some of its data. A place that has a value keeps it until
+    /// the block ends, since the user may have entered it.
+    fn draft_data(&mut self, id: Str, path: &Path, value: Value) -> Option<()> {
+        let data = &mut self.model.surfaces.get_mut(&id).filter(|own| own.is_draft())?.data;
+        let place = path.place_in(data.root());
+        let is_free = pointer::lookup(data.root(), &place).is_none()
+            || (place.is_empty() && data.root().row_count() == 0);
+        let written =
+            (is_free && data.bytes() < limits::DRAFT_BYTES).then(|| data.set(&place, value, true));
+        self.mark(&Change::Data(id, written?.ok()?.place));
         Some(())
     }
 

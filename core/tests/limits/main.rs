@@ -4,6 +4,7 @@
 mod actions;
 mod commands;
 mod documents;
+mod express;
 mod host;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -17,7 +17,7 @@ fn showing_a_text() -> Engine {
 }
 
 #[track_caller]
-fn assert_refused(input: &str, limit: &str) {
+pub fn assert_refused(input: &str, limit: &str) {
     let (mut engine, mut pages) = (showing_a_text(), Pages::default());
     pages.open(&mut engine, PageId(1));
     pages.connect(&mut engine, PageId(1), 1);
@@ -30,7 +30,7 @@ fn assert_refused(input: &str, limit: &str) {
 
 /// `input` makes a push of a given size.
 #[track_caller]
-fn assert_limit(most: usize, limit: &str, input: impl Fn(usize) -> String) {
+pub fn assert_limit(most: usize, limit: &str, input: impl Fn(usize) -> String) {
     showing_a_text().push(&input(most), Mode::Lenient).unwrap();
     assert_refused(&input(most + 1), limit);
 }

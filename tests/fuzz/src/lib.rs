@@ -5,6 +5,7 @@
 
 #![allow(clippy::panic, clippy::unwrap_used, reason = "a check fails by panicking")]
 
+pub mod express;
 pub mod expressions;
 pub mod file_paths;
 pub mod framing;
@@ -61,7 +62,7 @@ mod seeds_pass {
     }
 
     replay!(
-        expressions file_paths framing gateway_frames manifests messages page_messages pointers
-        saved_state scoped_urls scripts shortcodes
+        express expressions file_paths framing gateway_frames manifests messages page_messages
+        pointers saved_state scoped_urls scripts shortcodes
     );
 }

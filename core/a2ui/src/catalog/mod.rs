@@ -51,6 +51,24 @@ impl ComponentType {
         }
     }
 
+    /// The properties that Express takes by position, in order. What Easel adds to a basic component
+    /// comes after `weight`, so that each position means what it does in the basic catalog.
+    pub(crate) fn parameters(&self) -> Vec<&Field> {
+        let basic = Catalogs::basic(Version::V1).components.get(&self.name);
+        let basic = basic.filter(|_| matches!(self.implementation, Implementation::BuiltIn(_)));
+        let is_added = |field: &Field| {
+            let namesake = basic.and_then(|basic| basic.properties.field(&field.name));
+            namesake.is_some_and(|own| own.standing == Standing::Easel)
+        };
+        let mut fields = Vec::from_iter(self.properties.fields.iter().filter(|field| {
+            field.standing == Standing::Own
+                && !field.key.starts_with('@')
+                && !matches!(&*field.name, "id" | "component")
+        }));
+        fields.sort_by_cached_key(|field| (is_added(field), &*field.name == "weight"));
+        fields
+    }
+
     /// Whether the built-in widget called `name` draws it.
     pub(crate) fn is_built_in(&self, name: &str) -> bool {
         matches!(self.implementation, Implementation::BuiltIn(entry) if entry.name == name)

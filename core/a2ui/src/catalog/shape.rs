@@ -174,6 +174,13 @@ impl Object {
         self.fields.iter().find(|field| *field.name == *name)
     }
 
+    /// The name that this version has for the field `name`, such as `@checks` for `checks`.
+    pub(crate) fn own_spelling<'a>(&'a self, name: &'a str) -> &'a str {
+        let key = self.field(name).map(|field| &field.key).filter(|key| key.starts_with('@'));
+        let is_own = |field: &&Field| Some(&field.key) == key && field.standing == Standing::Own;
+        self.fields.iter().find(is_own).map_or(name, |field| &field.name)
+    }
+
     /// The shape of the member `name` if it is no field, or `None` if that makes it unknown.
     pub(crate) fn other(&self, name: &str) -> Option<&Shape> {
         let is_patterned = self.key_patterns.iter().any(|pattern| pattern.test(name) == Ok(true));
@@ -240,6 +247,19 @@ impl Shape {
         match self {
             Self::Ruled(shape, _) => shape.unruled(),
             _ => self,
+        }
+    }
+
+    /// Whether a value of this shape can name a component.
+    pub(crate) fn holds_children(&self) -> bool {
+        match self {
+            Self::Child | Self::Children => true,
+            Self::List(inner, _) | Self::Dynamic(inner) | Self::Ruled(inner, _) => {
+                inner.holds_children()
+            }
+            Self::Object(object) => object.fields.iter().any(|field| field.shape.holds_children()),
+            Self::OneOf(shapes) => shapes.iter().any(Self::holds_children),
+            _ => false,
         }
     }
 

@@ -25,6 +25,8 @@ pub(crate) struct Checker<'a> {
     pub schemas_only: bool,
     /// Whether a surface may use what Easel's catalog has and its own lacks.
     pub may_borrow: bool,
+    /// Whether the message was compiled from Express, in which a remedy must then be written.
+    pub is_express: bool,
     /// The most bytes that an id may have.
     pub longest_id: usize,
     pub longest_template: usize,
@@ -67,6 +69,7 @@ impl<'a> Checker<'a> {
             bare_directives: version != Version::V1,
             schemas_only: false,
             may_borrow: true,
+            is_express: false,
             longest_id: limits::ID_BYTES,
             longest_template: limits::TEMPLATE_BYTES,
             room: limits::MODEL_BYTES,
@@ -311,6 +314,10 @@ impl<'a> Checker<'a> {
     fn out_of_version(&mut self, object: &Object, field: &Field, owner: &str, at: &At) {
         if field.standing == Standing::Easel {
             return self.note_borrowed(&field.name, at);
+        }
+        // A 1.0 surface may use a component from an older catalog, and spells these as 1.0 does.
+        if self.version == Version::V1 && field.name.starts_with('@') {
+            return;
         }
         let is_draft = field.standing == Standing::Draft;
         let severity = if is_draft { Severity::Tolerated } else { Severity::Warning };

@@ -99,6 +99,7 @@ impl Checker<'_> {
         let may_be_template = self.call_depth > 0 && matches!(at, At::Key(_, "value"));
         if !may_be_template && value.as_str().is_some_and(has_placeholder) {
             let remedy = match self.version {
+                _ if self.is_express => r#"write formatString("…")"#,
                 Version::V08 => r#"bind the whole text with {"path":"/…"}"#,
                 Version::V1 => r#"write {"@call":"formatString","args":{"value":"…"}}"#,
                 _ => r#"write {"call":"formatString","args":{"value":"…"}}"#,

@@ -26,8 +26,8 @@ pub(crate) use checker::{Checker, is_color};
 pub(crate) use component::give_back;
 use envelope::Envelope;
 
-/// The surface for a v0.8 message that names none, unless exactly one surface exists.
-const DEFAULT_SURFACE: &str = "main";
+/// The surface for a v0.8 message or an Express block that names none, unless exactly one exists.
+pub(crate) const DEFAULT_SURFACE: &str = "main";
 
 pub(crate) enum Operation {
     Create {
@@ -95,6 +95,7 @@ impl<'a> Decoder<'a> {
         let at = At::Root.key(key);
         let mut checker = self.checker(version, None);
         checker.problems = problems;
+        checker.is_express = origin.express.is_some();
         let surface = self.surface_id(&mut checker, key, &body, &at);
         let own =
             body.get("catalogId").filter(|_| matches!(key, "createSurface" | "beginRendering"));

@@ -1,10 +1,11 @@
 //! Finds the messages in text as models and tools write it, chunk by chunk: JSONL, arrays,
-//! wrappers, fences, tags, server-sent events, with prose around them.
+//! wrappers, fences, tags, server-sent events, with prose around them. Blocks of Express count too.
 //!
 //! The scanner finds where each message starts and ends, and stops at the first byte that JSON does
 //! not allow. It blanks comments and trailing commas in place, and overwrites lone surrogates.
 //! `serde_json` does the parsing, so positions in its errors are the input's.
 
+mod block;
 mod comment;
 mod grammar;
 mod json;
@@ -13,9 +14,11 @@ mod source;
 
 use std::ops::Range;
 
+use crate::express::{Node, Parser};
 use crate::limits;
 use crate::problem::{Problem, Severity, code};
 use crate::value::Value;
+use block::Block;
 use comment::{Comment, Search};
 use json::Json;
 use prose::Prose;
@@ -25,6 +28,8 @@ pub(crate) use source::Source;
 pub(crate) enum Found {
     /// The span of a message, with its value if the scanner has already parsed it.
     Message(Range<usize>, Option<Value>),
+    /// A block of Express.
+    Block { span: Range<usize>, statements: Vec<Node>, lacks_closing_tag: bool },
     /// The message under way is abandoned.
     Broken(usize, Problem),
     /// Something was tolerated. With `in_message`, strict mode refuses the message under way.
@@ -47,6 +52,10 @@ pub(crate) struct Scanner<'a> {
     prose: Prose,
     /// Present while inside a top-level object or array.
     json: Option<Box<Json>>,
+    /// Present while inside a block of Express.
+    block: Option<Box<Block>>,
+    /// Whether the input has had anything but white space.
+    has_text: bool,
     /// The comment that the cursor is in.
     comment: Option<Comment>,
     search: Search,
@@ -63,7 +72,9 @@ impl<'a> Scanner<'a> {
     }
 
     pub(crate) fn feed(&mut self, chunk: &[u8]) {
-        let needed = self.message_start().unwrap_or(self.cursor);
+        let block_start = self.block.as_deref().and_then(Block::needed_from);
+        let block_start = block_start.map(|offset| offset - self.source.start());
+        let needed = self.message_start().or(block_start).unwrap_or(self.cursor);
         // Two bytes are kept for looking back. The buffer is compacted only when that frees half
         // of it, which keeps the total work linear.
         let spent = needed.saturating_sub(2);
@@ -81,8 +92,9 @@ impl<'a> Scanner<'a> {
 
     pub(crate) fn next(&mut self) -> Option<Found> {
         while self.cursor < self.source.held().len() {
-            let before = (self.cursor, self.json.is_some(), self.comment);
+            let before = self.state();
             let found = match (self.comment, self.json.is_some()) {
+                _ if self.block.is_some() => self.scan_block(),
                 (Some(comment), _) => self.skip_comment(comment),
                 (None, true) => self.scan_json(),
                 (None, false) => self.scan_prose(),
@@ -90,7 +102,7 @@ impl<'a> Scanner<'a> {
             if found.is_some() {
                 return found;
             }
-            if before == (self.cursor, self.json.is_some(), self.comment) {
+            if before == self.state() {
                 break;
             }
         }
@@ -101,6 +113,16 @@ impl<'a> Scanner<'a> {
             self.message_start().filter(|start| self.cursor - start > limits::PUSH_BYTES)?;
         let reason = format!("a message may have at most {} MiB", limits::PUSH_BYTES >> 20);
         self.abandon(start, code::LIMIT, reason)
+    }
+
+    /// A scan that leaves this as it was needs the next chunk.
+    fn state(&self) -> (usize, bool, bool, Option<Comment>) {
+        (self.cursor, self.json.is_some(), self.block.is_some(), self.comment)
+    }
+
+    /// The parser of the block of Express that has not ended yet.
+    pub(crate) fn unfinished_block(&mut self) -> Option<&mut Parser> {
+        self.block.as_deref_mut()?.parser.as_mut()
     }
 
     pub(crate) fn unfinished(&mut self) -> Option<Unfinished> {
@@ -116,6 +138,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn end_of_input(&mut self) -> Option<Found> {
+        if self.block.is_some() {
+            return self.close_block("the input ends", false);
+        }
         self.json.take_if(|json| !json.may_be_message());
         self.cut_short("the input ends")
     }

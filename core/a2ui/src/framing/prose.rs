@@ -76,6 +76,13 @@ impl Scanner<'_> {
         while let Some(&byte) = self.source.held().get(self.cursor) {
             let at = self.cursor;
             let line_start = self.prose.in_line == 0;
+            let is_first = !self.has_text && !matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | 0xef);
+            if is_first || matches!(byte, b'<' | b'`') {
+                if self.open_block(line_start, self.prose.recovering)? {
+                    return None;
+                }
+                self.has_text = true;
+            }
             match byte {
                 b'\n' => (self.prose.in_line, self.prose.follows_message) = (0, false),
                 b' ' | b'\t' | b'\r' | 0x1e => {}

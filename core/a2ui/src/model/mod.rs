@@ -106,6 +106,8 @@ pub(crate) struct Origin {
     pub input: u64,
     pub message: Range<usize>,
     pub key: &'static str,
+    /// If the message was compiled from Express, where each of its components is written.
+    pub express: Option<Vec<Range<usize>>>,
 }
 
 /// What views must look at again.

@@ -56,7 +56,8 @@ impl Draft {
     fn add(&mut self, component: Arc<Component>, shown: &mut Vec<Str>) {
         self.bytes += component.bytes();
         shown.push(component.id.clone());
-        self.components.insert(component.id.clone(), component);
+        let earlier = self.components.insert(component.id.clone(), component);
+        self.bytes -= earlier.map_or(0, |earlier| earlier.bytes());
     }
 }
 
@@ -101,7 +102,9 @@ impl Surface {
         let fills = old.is_some_and(|old| is_placeholder(old, component));
         let has_room = |draft: &&mut Draft| draft.bytes < limits::DRAFT_BYTES;
         let Some(draft) = self.draft.as_mut().filter(has_room).filter(|_| !moves) else { return };
-        if only_adds {
+        // Express drafts a container again with each child, and its other arguments come last.
+        draft.waiting.retain(|earlier| earlier.id != component.id);
+        if only_adds || draft.components.contains_key(&component.id) {
             draft.add(component.clone(), shown);
         } else if fills && draft.waiting.len() < WAITING_CONTAINERS {
             draft.waiting.push(component.clone());

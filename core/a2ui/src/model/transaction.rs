@@ -317,6 +317,7 @@ impl Transaction {
     ) {
         self.settle_recreated_surfaces(model);
         self.note_former_children(model);
+        self.drop_input_of_displaced(model);
         for Touched { id, replaced, .. } in &self.touched {
             let resumed = model.surfaces.get_mut(id).and_then(|own| own.resume_typing(replaced));
             self.journal.extend(resumed.map(|written| (id.clone(), Undo::Data(written))));
@@ -363,6 +364,31 @@ impl Transaction {
                         .for_each(|(_, old)| old.each_child(|id, _| former.push_back(id.clone()))),
                     _ => {}
                 }
+            }
+        }
+    }
+
+    /// Express makes an inline component's id from its position, so a redraw can give the id to
+    /// another field. What the user did in the old one must not pass to that.
+    fn drop_input_of_displaced(&self, model: &mut Model) {
+        for touched in self.touched.iter().filter(|touched| touched.has_components) {
+            let Some(surface) = model.surfaces.get_mut(&touched.id) else { continue };
+            let replaced = self.undos_of(&touched.id).flat_map(|undo| match undo {
+                Undo::Components(_, replaced) => replaced.as_slice(),
+                _ => &[],
+            });
+            let is_displaced = |old: &&Arc<Component>| {
+                surface.components.get(&old.id).is_some_and(|new| {
+                    new.origin.express.is_some()
+                        && (new.kind.name != old.kind.name
+                            || new.prop("label") != old.prop("label"))
+                })
+            };
+            let old = replaced.map(|(_, old)| old).filter(is_displaced);
+            let ids: HashSet<_> = old.map(|old| &old.id).collect();
+            if !ids.is_empty() {
+                surface.input.local.retain(|key, _| !ids.contains(&key.component));
+                surface.input.touched.retain(|key, _| !ids.contains(&key.component));
             }
         }
     }
