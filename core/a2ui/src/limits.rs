@@ -87,6 +87,8 @@ pub(crate) const UNWINDOWED_ROWS: usize = 100;
 pub(crate) const FIRST_WINDOW_ROWS: usize = 40;
 pub(crate) const WINDOW_ROWS: usize = 500;
 pub(crate) const TABLE_COLUMNS: usize = 32;
+/// As many as the page has colours for.
+pub(crate) const CHART_SERIES: usize = 8;
 
 /// The costs that an agent's input may have. A small input can ask for a great deal through shared
 /// children and templates, so up to 100 KB these are fixed, and from there they grow with its size.

@@ -191,8 +191,8 @@ impl TestScreen {
         Ok(())
     }
 
-    /// Taps a button, a box to tick, an option, a tab, a link, the trigger of a modal, or a table's
-    /// heading or row.
+    /// Taps a button, a box to tick, an option, a tab, a link, the trigger of a modal, a table's
+    /// heading or row, or a chart's point.
     ///
     /// It fails if the tap would do nothing, or if the engine refuses it, as for failing checks.
     pub fn tap(&mut self, target: impl Into<Query>) -> Result<(), ScreenError> {
@@ -206,6 +206,12 @@ impl TestScreen {
             }
             (Widget::Table(table), Part::Cell { row, .. }) if table.tappable => {
                 let record = table.records[row].clone();
+                return self.run_tap(&query, node, |id| Input::TapRecord { node, record, id });
+            }
+            (Widget::Chart(chart), Part::Cell { row, .. })
+                if chart.tappable && !chart.records[row].is_empty() =>
+            {
+                let record = chart.records[row].clone();
                 return self.run_tap(&query, node, |id| Input::TapRecord { node, record, id });
             }
             (Widget::ChoicePicker(picker), Part::Item(index)) => {

@@ -31,7 +31,7 @@ pub(super) enum Part {
     Whole,
     /// The option, the tab or the table's heading with this index.
     Item(usize),
-    /// A cell among the rows that a table shows now.
+    /// A cell among the rows that a table shows now, or a label or a value of a chart's point.
     Cell {
         row: usize,
         column: usize,
@@ -211,6 +211,7 @@ impl Nodes {
 fn rows_of(widget: &Widget) -> &[Vec<String>] {
     match widget {
         Widget::Table(table) => &table.rows,
+        Widget::Chart(chart) => &chart.rows,
         _ => &[],
     }
 }
@@ -241,6 +242,7 @@ fn parts_reading(widget: &Widget, text: &str) -> Vec<Part> {
             .into_iter()
             .chain(cells_reading(widget, text))
             .collect(),
+        Widget::Chart(_) => cells_reading(widget, text),
         Widget::Text(words) => links_reading(words.md.as_deref().unwrap_or_default(), text),
         _ => Vec::new(),
     }

@@ -133,3 +133,17 @@ fn a_table_is_sorted_searched_and_tapped() {
     assert_eq!(context(&mut screen), json!({"id": 1200}));
     assert!(screen.tap("#root").unwrap_err().reason.contains("does nothing"));
 }
+
+#[test]
+fn a_point_of_a_chart_is_read_and_tapped() {
+    let action = json!({"event": {"name": "open", "context": {"id": {"@path": "id"}}}});
+    let data =
+        json!([{"id": 1, "label": "Rent", "value": 1200}, {"id": 2, "label": "Food", "value": 80}]);
+    let chart = json!({"id": "root", "component": "Chart", "type": "pie", "data": data,
+        "title": "Spending", "action": action});
+    let mut screen = showing(json!([chart]), json!({}));
+    assert_eq!(screen.find("Spending").unwrap().component, "Chart");
+    assert_eq!(screen.find("Rent").unwrap().value.unwrap(), "Rent, 1,200");
+    screen.tap("Food").unwrap();
+    assert_eq!(context(&mut screen), json!({"id": 2}));
+}

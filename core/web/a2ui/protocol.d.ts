@@ -6,6 +6,7 @@ export interface Widgets {
   Badge: Badge;
   Button: Button;
   Card: Card;
+  Chart: Chart;
   CheckBox: CheckBox;
   ChoicePicker: ChoicePicker;
   Column: Column;
@@ -129,6 +130,54 @@ export type Card = object;
  * What a column of a [`Table`] holds. Prose is text that is long enough to wrap.
  */
 export type CellKind = "text" | "prose" | "number" | "date";
+
+/**
+ * Numbers from records, drawn.
+ *
+ * A tap on a point is an [`Input::TapRecord`](crate::view::Input::TapRecord).
+ */
+export type Chart = {
+/**
+ * How it is drawn.
+ */
+type: ChartType,
+/**
+ * The words above it.
+ */
+title?: string,
+/**
+ * The name of the x axis, and then that of each series.
+ */
+columns: Array<string>,
+/**
+ * For each point that is drawn, its label and its value in each series, as the user reads them.
+ */
+rows: Array<Array<string>>,
+/**
+ * The name of each point's record. It is empty for a pie's slice of all the rest.
+ */
+records?: Array<string>,
+/**
+ * The number of points, if there are too many to list them all in words.
+ */
+total?: number,
+/**
+ * With `total`, the rows to list: some from all over, and the extremes of each series.
+ */
+listed?: Array<number>,
+/**
+ * Whether a tap on a point runs an action.
+ */
+tappable?: boolean,
+/**
+ * Where to draw it all, unless there is nothing to draw.
+ */
+plot?: Plot, };
+
+/**
+ * How a [`Chart`] is drawn.
+ */
+export type ChartType = "bar" | "line" | "area" | "pie" | "scatter";
 
 /**
  * A box to tick.
@@ -455,6 +504,51 @@ export type Pending = object;
 export type PickerMode = "date" | "time" | "datetime-local";
 
 /**
+ * Where the parts of a [`Chart`](super::Chart) are, from 0 to 10,000 along each axis.
+ */
+export type Plot = {
+/**
+ * For each point, how far along it is. In a pie, where its slice ends.
+ */
+x: Array<number>,
+/**
+ * For each series, the height of each point, or -1 for a gap. A pie has none.
+ */
+y: Array<Array<number>>,
+/**
+ * The height of zero, or of the end of the axis that is nearest to it.
+ */
+zero: number,
+/**
+ * The room along the x axis that each category has.
+ */
+band: number,
+/**
+ * The labels under the plot.
+ */
+xTicks: Array<Tick>,
+/**
+ * The labels beside it.
+ */
+yTicks: Array<Tick>,
+/**
+ * Whether the x axis needs its name beside it, as one of plain numbers does.
+ */
+namesX?: boolean,
+/**
+ * Whether the bars lie on their side, each under its label.
+ */
+horizontal?: boolean,
+/**
+ * For a pie, each slice as a percentage.
+ */
+shares?: Array<string>,
+/**
+ * For a pie, the sum of its slices.
+ */
+sum?: string, };
+
+/**
  * All that one node shows, apart from its children.
  */
 export type Props = {
@@ -693,6 +787,19 @@ export type TextFieldVariant = "longText" | "number" | "date" | "obscured";
  * The role of a [`Text`].
  */
 export type TextVariant = "h1" | "h2" | "h3" | "h4" | "h5" | "caption";
+
+/**
+ * A label on an axis.
+ */
+export type Tick = {
+/**
+ * How far along the axis it is.
+ */
+at: number,
+/**
+ * What the user reads.
+ */
+label: string, };
 
 /**
  * What kind of news something gives, which decides its colour.

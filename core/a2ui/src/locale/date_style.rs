@@ -8,11 +8,15 @@ use super::Locale;
 /// How much of a moment to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum DateStyle {
+    Year,
+    Month,
     MonthOfYear,
+    Day,
     Date,
     DateAndMinute,
     DateAndSecond,
     Minute,
+    Second,
 }
 
 impl Locale {
@@ -20,16 +24,16 @@ impl Locale {
     pub(crate) fn date_pattern(&self, style: DateStyle) -> String {
         let language = self.tag.id.language.as_str();
         let region = self.tag.id.region.as_ref().map_or("", |region| region.as_str());
-        let [month, date] = match (language, region) {
-            ("en", "" | "US" | "CA" | "PH") => ["LLL y", "MMM d, y"],
-            ("ja" | "zh", _) => ["y年M月", "y年M月d日"],
-            ("ko", _) => ["y년 M월", "y년 M월 d일"],
-            ("hu", _) => ["y. LLL", "y. MMM d."],
-            ("cs" | "fi" | "sk", _) => ["M/y", "d.M.y"],
+        let [month, day, date] = match (language, region) {
+            ("en", "" | "US" | "CA" | "PH") => ["LLL y", "MMM d", "MMM d, y"],
+            ("ja" | "zh", _) => ["y年M月", "M月d日", "y年M月d日"],
+            ("ko", _) => ["y년 M월", "M월 d일", "y년 M월 d일"],
+            ("hu", _) => ["y. LLL", "MMM d.", "y. MMM d."],
+            ("cs" | "fi" | "sk", _) => ["M/y", "d.M.", "d.M.y"],
             ("da" | "de" | "et" | "hr" | "is" | "nb" | "nn" | "no" | "sl" | "sr", _) => {
-                ["LLL y", "d. MMM y"]
+                ["LLL y", "d. MMM", "d. MMM y"]
             }
-            _ => ["LLL y", "d MMM y"],
+            _ => ["LLL y", "d MMM", "d MMM y"],
         };
         let [minute, second] = match (language, region) {
             ("en", "GB" | "IE" | "ZA") => ["HH:mm", "HH:mm:ss"],
@@ -37,11 +41,15 @@ impl Locale {
             _ => ["HH:mm", "HH:mm:ss"],
         };
         match style {
+            DateStyle::Year => "y".into(),
+            DateStyle::Month => "LLL".into(),
             DateStyle::MonthOfYear => month.into(),
+            DateStyle::Day => day.into(),
             DateStyle::Date => date.into(),
             DateStyle::DateAndMinute => format!("{date} {minute}"),
             DateStyle::DateAndSecond => format!("{date} {second}"),
             DateStyle::Minute => minute.into(),
+            DateStyle::Second => second.into(),
         }
     }
 }

@@ -85,7 +85,7 @@ impl Moment {
 
     /// The date and time on the user's clock, up to the end of 9999. A time alone is put on an
     /// arbitrary day, which must not be shown.
-    pub(super) fn civil(self, zone: &TimeZone) -> DateTime {
+    pub(crate) fn civil(self, zone: &TimeZone) -> DateTime {
         match self {
             Self::Instant(instant) => zone.to_datetime(instant),
             Self::Late(earlier) => zone.to_datetime(earlier).saturating_add(CYCLE),

@@ -3,6 +3,7 @@
 mod actions;
 mod catalog_rules;
 mod catalogs;
+mod charts;
 mod cut_short;
 mod data;
 mod express;

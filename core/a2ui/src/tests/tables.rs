@@ -51,6 +51,13 @@ impl Screen {
         self.pages.next_frame(&mut self.engine, self.id).map(|frame| self.draw(&frame));
     }
 
+    /// Sends a message, and takes no frame.
+    pub(super) fn send_unacknowledged(&mut self, mut message: Value) {
+        self.seq += 1;
+        message["seq"] = self.seq.into();
+        self.say(message);
+    }
+
     pub(super) fn faults(&mut self) -> String {
         Vec::from_iter(self.events().iter().filter_map(|event| event["error"]["message"].as_str()))
             .join("\n")

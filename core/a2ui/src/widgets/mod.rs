@@ -6,6 +6,7 @@
 mod badge;
 mod button;
 mod card;
+mod chart;
 mod check_box;
 mod checks;
 mod choice_picker;
@@ -34,7 +35,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 pub use self::{
-    badge::*, button::*, card::*, check_box::*, checks::*, choice_picker::*, custom::*,
+    badge::*, button::*, card::*, chart::*, check_box::*, checks::*, choice_picker::*, custom::*,
     date_time_input::*, divider::*, icon::*, image::*, modal::*, placeholders::*, players::*,
     props::*, slider::*, stacks::*, surface::*, table::*, tabs::*, text::*, text_field::*,
 };
@@ -226,7 +227,7 @@ macro_rules! widgets {
 
 widgets! {
     catalog:
-        AudioPlayer, Badge, Button, Card, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
+        AudioPlayer, Badge, Button, Card, Chart, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
         Image, List, Modal, Row, Slider, Table, Tabs, Text, TextField, Video;
     others: Custom, Pending, Surface, Unknown;
 }

@@ -126,6 +126,20 @@ impl Format {
         shortened(formatted.as_deref().unwrap_or(&text_of(cell)), CELL_CHARACTERS)
     }
 
+    /// A round number on an axis, with no more `decimals` than tell it from the next.
+    pub fn write_tick(&self, locale: &Locale, number: f64, decimals: i16) -> String {
+        let places = Some(f64::from(decimals.max(0)));
+        let written = decimal_of(&number.into()).and_then(|number| match self {
+            Self::Currency(code) => locale.currency(number, code, places, true).ok(),
+            Self::Percent { shift, .. } => {
+                Self::Percent { shift: *shift, decimals: (decimals - shift).max(0) }
+                    .write_number(locale, number)
+            }
+            _ => locale.number(number, places, !matches!(self, Self::Plain { .. })).ok(),
+        });
+        written.unwrap_or_default()
+    }
+
     fn write_number(&self, locale: &Locale, mut number: Decimal) -> Option<String> {
         let places = |decimals: i16| Some(f64::from(decimals));
         let written = match self {
@@ -153,7 +167,7 @@ pub(in crate::widgets) fn moment_in(cell: &Value) -> Option<Moment> {
 }
 
 /// Whether a column called `key` holds ids or codes, whose digits are never grouped.
-fn names_a_code(key: &str) -> bool {
+pub(in crate::widgets) fn names_a_code(key: &str) -> bool {
     const WORDS: &str = "# account build code id invoice issue key no number order phone pid pin \
         port postcode pr ref sku ticket time timestamp ts uid zip zipcode";
     let words = heading(key).to_lowercase();
@@ -162,7 +176,7 @@ fn names_a_code(key: &str) -> bool {
 }
 
 /// The least that tells these ISO 8601 dates apart.
-fn date_style(cells: &[&Value]) -> DateStyle {
+pub(in crate::widgets) fn date_style(cells: &[&Value]) -> DateStyle {
     let styles = cells.iter().filter(|cell| date_in(cell).is_some()).filter_map(|cell| {
         let text = cell.as_str()?.trim();
         Some(match text.get(16..19) {
