@@ -101,6 +101,22 @@ impl Action {
         }
     }
 
+    fn each_path_mut(&mut self, visit: &mut dyn FnMut(&mut Path)) {
+        match self {
+            Self::Event { context, user_message, .. } => {
+                let values =
+                    user_message.iter_mut().chain(context.iter_mut().map(|(_, expr)| expr));
+                values.for_each(|expr| expr.each_path_mut(visit))
+            }
+            Self::Call(call) => call.each_path_mut(visit),
+            Self::Steps(steps) => {
+                let Steps { writes, outward } = Arc::make_mut(steps);
+                writes.iter_mut().for_each(|write| write.value.each_path_mut(visit));
+                outward.iter_mut().for_each(|(_, action)| action.each_path_mut(visit));
+            }
+        }
+    }
+
     /// Calls `visit` with each expression whose value it uses. The target of a write is not one.
     pub(crate) fn each_value<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         match self {
@@ -249,6 +265,25 @@ impl Expr {
                 visit(path);
             }
         });
+    }
+
+    /// Calls `visit` with each path that is read, by a binding or by a template.
+    pub(crate) fn each_path_mut(&mut self, visit: &mut dyn FnMut(&mut Path)) {
+        match self {
+            Self::Binding(path) => visit(path),
+            Self::Template(template) => visit(&mut template.rows),
+            Self::Format(items) | Self::List(items) => {
+                items.iter_mut().for_each(|item| item.each_path_mut(visit))
+            }
+            Self::Map(members) => {
+                members.iter_mut().for_each(|(_, expr)| expr.each_path_mut(visit))
+            }
+            Self::Call(call) => {
+                call.args.iter_mut().for_each(|(_, expr)| expr.each_path_mut(visit))
+            }
+            Self::Action(action) => action.each_path_mut(visit),
+            _ => {}
+        }
     }
 
     pub(crate) fn has_children(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::decode::{Decoder, Message, Operation};
 use crate::engine::Engine;
 use crate::framing::{Found, Scanner};
 use crate::limits;
+use crate::mend::{Unwrapped, is_plain_message, unwrap};
 use crate::model::{Finding, Header, Model, Origin, Touched, Transaction, first_steps};
 use crate::pointer::Path;
 use crate::problem::{At, Problem, Problems, Severity, code, fault_in, quotable};
@@ -49,6 +50,8 @@ pub(crate) struct Intake<'a> {
     latest: HashMap<Str, Range<usize>>,
     /// How many links the checks of the trees may still follow.
     pub audit_steps: i64,
+    /// The same for the search for paths that lead nowhere.
+    pub review_steps: i64,
     /// The bytes of all messages so far, and the memory that they have added.
     received: usize,
     added_bytes: usize,
@@ -79,6 +82,7 @@ impl<'a> Intake<'a> {
             spoiled: false,
             latest: HashMap::default(),
             audit_steps: first_steps(&engine.model),
+            review_steps: limits::REVIEW_STEPS,
             received: 0,
             added_bytes: 0,
             blocks: 0,
@@ -140,6 +144,7 @@ impl<'a> Intake<'a> {
             }
         }
         if self.report.errors.is_empty() {
+            self.review_paths(&mut engine.model, transaction, true);
             self.conclude(&mut engine.model, transaction);
         }
     }
@@ -199,17 +204,52 @@ impl<'a> Intake<'a> {
                 return true;
             }
         };
-        self.attempted = true;
         let spoiled = std::mem::take(&mut self.spoiled);
         let (span, message) = match parsed {
             Ok(parsed) => parsed,
             Err((at, problem)) => {
+                self.attempted = true;
                 self.note(at..at + 1, problem);
                 return false;
             }
         };
+        if self.mode == Mode::Strict || is_plain_message(&message) {
+            self.attempted = true;
+            let bytes = span.len();
+            return self.take_json(engine, (span, "", bytes), message, spoiled, transaction);
+        }
+        let Unwrapped { messages, problems } = unwrap(message, &engine.model);
+        let accepted = problems.iter().all(|problem| problem.severity != Severity::Error);
+        self.attempted |= !messages.is_empty() || !accepted;
+        for problem in problems {
+            // Each event of a stream that cannot be used would say the same.
+            if self.report.errors.last().is_none_or(|last| last.reason != problem.reason) {
+                self.note(span.clone(), problem);
+            }
+        }
+        let (counted, bytes) = (self.report.messages, span.len() / messages.len().max(1));
+        let accepted = accepted
+            && messages.into_iter().all(|(pointer, message)| {
+                self.take_json(engine, (span.clone(), &pointer, bytes), message, false, transaction)
+            });
+        self.report.messages = if accepted { self.report.messages } else { counted };
+        accepted
+    }
+
+    /// Decodes and applies a message, which takes `bytes` of `span` and is at `pointer` in it.
+    fn take_json(
+        &mut self,
+        engine: &mut Engine,
+        (span, pointer, bytes): (Range<usize>, &str, usize),
+        message: Value,
+        spoiled: bool,
+        transaction: &mut Transaction,
+    ) -> bool {
         let origin = Origin { input: self.input, message: span.clone(), ..Origin::default() };
-        let taken = self.take_message(engine, message, origin, span.len(), spoiled, transaction);
+        let mut taken = self.take_message(engine, message, origin, bytes, spoiled, transaction);
+        for problem in taken.problems.errors.iter_mut().chain(&mut taken.problems.warnings) {
+            problem.pointer.insert_str(0, pointer);
+        }
         let accepted = taken.problems.errors.is_empty() && !spoiled;
         self.report.messages += u32::from(accepted);
         self.note_all(&span, taken.problems, &taken.surface, taken.version);
@@ -232,6 +272,7 @@ impl<'a> Intake<'a> {
             self.decoder(engine, self.room(transaction)).decode(message, origin);
         self.received += bytes;
         self.audit_steps += bytes as i64 * limits::AUDIT_STEPS_FOR_A_BYTE;
+        self.review_steps += bytes as i64 / 8;
         let held = engine.model.surface(&surface).filter(|held| is_express && !held.is_draft());
         let operations = match (operation.filter(|_| !spoiled), held) {
             // Express has no other way to redraw a surface. Its data and what the user typed stay.
@@ -293,7 +334,14 @@ impl<'a> Intake<'a> {
                 let reason = format!("surface `{}` is taken to exist already", quotable(id));
                 problems.push(Problem::new(Severity::Advice, code::INTEGRITY, reason));
             }
-            if version == Version::V08 || excused {
+            // Later it could be a late update, which must not bring a deleted surface back.
+            let is_implied = self.mode == Mode::Lenient && !model.has_had_surface && !after_error;
+            if is_implied && version != Version::V08 {
+                let reason =
+                    format!("send `createSurface` first; `{}` is created for now", quotable(id));
+                problems.push(Problem::new(Severity::Warning, code::INTEGRITY, reason));
+            }
+            if version == Version::V08 || excused || is_implied {
                 let root = (version != Version::V08).then(|| "root".into());
                 transaction.create(model, id, Header { version, root, ..Header::default() })?;
             }
@@ -347,6 +395,22 @@ impl<'a> Intake<'a> {
             return Ok(());
         };
         Err(Problem::error(code::LIMIT, reason))
+    }
+
+    /// Mends or reports the paths that lead nowhere. See [`Transaction::review_paths`].
+    pub(crate) fn review_paths(
+        &mut self,
+        model: &mut Model,
+        transaction: &mut Transaction,
+        has_ended: bool,
+    ) {
+        if self.mode == Mode::Lenient {
+            for (surface, finding) in
+                transaction.review_paths(model, has_ended, &mut self.review_steps)
+            {
+                self.note_finding(model, &surface, finding);
+            }
+        }
     }
 
     /// Checks the trees at the end of the input, and says what is still missing.

@@ -32,6 +32,7 @@ mod intake;
 mod limits;
 mod locale;
 mod markdown;
+mod mend;
 mod model;
 mod outline;
 mod pattern;

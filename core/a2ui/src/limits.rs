@@ -50,6 +50,8 @@ pub(crate) const TEMPLATE_BYTES: usize = 256 << 10;
 /// Links between components that the checks of one input may follow, and more for each of its bytes.
 pub(crate) const AUDIT_STEPS: i64 = 500_000;
 pub(crate) const AUDIT_STEPS_FOR_A_BYTE: i64 = 1;
+/// The rows and components that the search for paths that lead nowhere may look at, for one input.
+pub(crate) const REVIEW_STEPS: i64 = 200_000;
 /// The least that a node weighs on a page, in kilobytes.
 pub(crate) const LIGHTEST_NODE: u64 = 2;
 /// Memory for the views of pages that have no socket, apart from the latest.

@@ -79,6 +79,8 @@ enum Base {
     Row,
     /// In a v0.8 template `/name` means the row's name, yet agents also write it for the root's.
     RowOrRoot,
+    /// `/name` in a later version's template, once only the rows have turned out to have a name.
+    RootOrRow,
 }
 
 /// A binding's path, as the agent wrote it.
@@ -112,6 +114,36 @@ impl Path {
         Ok(Self { base, pointer: join(text, |byte| byte == b'/')?, dotted })
     }
 
+    /// The value that it names in `row`, or with `None` outside any template.
+    pub(crate) fn find<'a>(&self, row: Option<&'a Value>, data: &'a Value) -> Option<&'a Value> {
+        let in_row = row.filter(|_| self.base != Base::Root);
+        let in_data = (self.base != Base::Row || row.is_none()).then_some(data);
+        let tails = || [Some(self.pointer.as_str()), self.dotted.as_deref()].into_iter().flatten();
+        in_row
+            .into_iter()
+            .chain(in_data)
+            .find_map(|start| tails().find_map(|tail| lookup(start, tail)))
+    }
+
+    /// What a model may have meant by it, the likeliest first: `a.b[0]` for `a/b/0`, and in a row
+    /// `/name` or `item.name` for `name`.
+    pub(crate) fn other_readings(&self, is_in_row: bool) -> Vec<Self> {
+        let nested = join(&self.pointer, |byte| b"/.[]".contains(&byte))
+            .unwrap_or_else(|_| self.pointer.clone());
+        let reading = |base, pointer: &str| Self { base, pointer: pointer.into(), dotted: None };
+        let mut readings = vec![reading(self.base, &nested)];
+        if is_in_row {
+            let (first, rest) = nested[nested.len().min(1)..]
+                .split_once('/')
+                .unwrap_or((&nested[nested.len().min(1)..], ""));
+            let names_the_row = ["item", "row", "this", "current"].contains(&first)
+                || (!rest.is_empty() && nested != self.pointer);
+            readings.extend((self.base == Base::Root).then(|| reading(Base::RootOrRow, &nested)));
+            readings.extend(names_the_row.then(|| reading(Base::Row, &nested[1 + first.len()..])));
+        }
+        readings
+    }
+
     /// Whether it can name a place outside its row.
     pub(crate) fn may_start_at_root(&self) -> bool {
         self.base != Base::Row
@@ -131,7 +163,8 @@ impl Path {
         let starts: &[&str] = match self.base {
             Base::Root => &[""],
             Base::RowOrRoot if !row.is_empty() => &[row, ""],
-            Base::Row | Base::RowOrRoot => &[row],
+            Base::RootOrRow if !row.is_empty() => &["", row],
+            Base::Row | Base::RowOrRoot | Base::RootOrRow => &[row],
         };
         let mut readings = SmallVec::new();
         for start in starts {
@@ -167,6 +200,17 @@ impl Path {
         // A dot in a path of several segments is more likely part of a key, as in `/sites/a.org`.
         let dots_nest = self.dotted.is_some() && self.pointer.matches('/').count() == 1;
         (readings.swap_remove(usize::from(dots_nest)), None)
+    }
+}
+
+impl std::fmt::Display for Path {
+    /// As an agent writes it, cut to a length that suits a message.
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let relative = self
+            .pointer
+            .strip_prefix('/')
+            .filter(|_| matches!(self.base, Base::Row | Base::RootOrRow));
+        formatter.write_str(&crate::problem::quotable(relative.unwrap_or(&self.pointer)))
     }
 }
 

@@ -131,6 +131,8 @@ pub(crate) struct Problems {
     pub mode: Mode,
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// How many there have been, with those that the lists had no room for.
+    pub count: usize,
 }
 
 impl Problems {
@@ -149,6 +151,7 @@ impl Problems {
             Some(Severity::Error) => &mut self.errors,
             Some(_) => &mut self.warnings,
         };
+        self.count += 1;
         if list.len() < limits::DIAGNOSTICS {
             list.push(describe());
         }
@@ -170,6 +173,21 @@ pub(crate) fn nearest<'a>(
     });
     let close = scored.filter(|(score, _)| *score >= 0.7);
     close.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))).map(|(_, name)| name)
+}
+
+/// As [`nearest`], for a name that may well be an invention, such as `width`. A wrong hint would send
+/// the model after another property, so this gives only a misspelling or a longer or shorter form.
+pub(crate) fn misspelt<'a>(
+    given: &str,
+    valid: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let given = quotable(given).to_lowercase();
+    nearest(&given, valid).filter(|name| {
+        let name = name.to_lowercase();
+        strsim::normalized_damerau_levenshtein(&given, &name) > 0.6
+            || given.starts_with(&name)
+            || name.starts_with(&given)
+    })
 }
 
 pub(crate) fn fault_in(component: &str, reason: &str) -> String {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::decode::{Checker, give_back};
 use crate::engine::Engine;
+use crate::limits;
 use crate::model::{
     Component, Entry, Header, Local, LocalKey, Model, Origin, Provenance, Secrets, Surface,
     Transaction, UserInput, renumbered,
@@ -113,6 +114,8 @@ impl Engine {
         });
         match restored.and_then(|()| refuse_cycles(&self.model)) {
             Ok(()) => {
+                // Components are saved as they were written, so their paths are read anew.
+                transaction.review_paths(&mut self.model, false, &mut { limits::REVIEW_STEPS });
                 self.commit(transaction);
                 for (surface, input) in self.model.surfaces.values_mut().zip(inputs) {
                     (surface.input, surface.received) = (input, saved.len());
@@ -136,6 +139,12 @@ impl Engine {
         };
         let SavedSurface { id, catalog_id, root, theme, send_data_model, mut data, .. } = saved;
         let version = parse_version(&saved.version)?;
+        if self.env.catalogs.find(catalog_id.as_deref(), version).is_none() {
+            return Err(format!(
+                "register the catalog `{}` first",
+                quotable(&catalog_id.unwrap_or_default())
+            ));
+        }
         let (mut components, origin) = (Vec::new(), Arc::<Origin>::default());
         for mut run in saved.components {
             let mut checker = Checker::new(
@@ -148,14 +157,12 @@ impl Engine {
             // Whatever was saved must open, even if it is from before there were these limits.
             checker.longest_id = usize::MAX;
             (checker.longest_template, checker.room) = (usize::MAX, usize::MAX);
-            catalog_id.iter().for_each(|id| _ = checker.named_catalog(id, &At::Root));
             let mut compiled = checker.each_component(&mut run.list, &origin, &At::Root);
             // A name that was unknown when it was saved may since have come to Easel's catalog, with
             // rules that the saved value breaks. It then stays unknown.
             if !std::mem::take(&mut checker.problems.errors).is_empty() {
                 give_back(compiled, &mut run.list);
                 checker.may_borrow = false;
-                catalog_id.iter().for_each(|id| _ = checker.named_catalog(id, &At::Root));
                 compiled = checker.each_component(&mut run.list, &origin, &At::Root);
             }
             components.extend(compiled);

@@ -79,7 +79,11 @@ impl Stream {
         // Each message has been checked. This last check only finds what is missing, and must run.
         intake.audit_steps = i64::MAX;
         let touched = self.touched.into_iter().map(Touched::reshaped);
-        intake.conclude(&mut engine.model, &Transaction::reviewing(touched));
+        let (mut last, errors) = (Transaction::reviewing(touched), intake.report.errors.len());
+        intake.review_steps = limits::REVIEW_STEPS;
+        intake.review_paths(&mut engine.model, &mut last, true);
+        intake.conclude(&mut engine.model, &last);
+        intake.commit_or_roll_back(engine, last, intake.report.errors.len() == errors);
         intake.leave_notice(engine);
         intake.take_report(engine)
     }
@@ -96,6 +100,9 @@ impl Stream {
             let mut accepted = intake.take(engine, found, &mut transaction);
             if !ends_message {
                 continue;
+            }
+            if accepted {
+                intake.review_paths(&mut engine.model, &mut transaction, false);
             }
             let findings = accepted
                 .then(|| transaction.audit_message(&mut engine.model, &mut intake.audit_steps));

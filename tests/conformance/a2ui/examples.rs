@@ -105,23 +105,29 @@ fn strict_mode_gives_every_schema_case_its_stated_verdict() {
 }
 
 #[test]
-fn each_sample_renders_or_is_told_what_to_change() {
+fn each_sample_renders() {
     let samples: Vec<_> =
         files("samples").into_iter().filter(|file| file.extension().unwrap() != "md").collect();
     assert_eq!(samples.len(), 10);
     for file in &samples {
-        let lacks_surface = file.to_str().unwrap().contains("agenui");
-        match Engine::default().push(&read(file), Mode::Lenient) {
-            Ok(report) => assert!(report.shown && !lacks_surface, "{}", file.display()),
-            Err(error) => assert!(
-                lacks_surface && error.to_string().contains("send `createSurface` first"),
-                "{error}"
-            ),
-        }
+        let report = Engine::default().push(&read(file), Mode::Lenient).unwrap();
+        let is_data_alone = file.ends_with("07-agenui-data.json");
+        assert_eq!(report.shown, !is_data_alone, "{}", file.display());
     }
-    let create = json!({"version": "v0.9", "createSurface": {"surfaceId": "parking_select_card", "catalogId": "basic"}});
-    let parts = ["06-agenui-styles.json", "07-agenui-data.json"];
-    let [styles, data] = parts.map(|name| read(&shared(&format!("a2ui/samples/{name}"))));
-    let mended = format!("{create}\n{styles}\n{data}");
-    assert!(Engine::default().push(&mended, Mode::Lenient).unwrap().shown);
+}
+
+#[test]
+fn each_near_miss_is_shown_whole_and_only_a_providers_stream_is_refused() {
+    let files = files("near-misses");
+    let inputs: Vec<_> = files.iter().filter(|file| file.extension().unwrap() != "md").collect();
+    assert_eq!(inputs.len(), 29);
+    for file in inputs {
+        let (name, mut engine) = (file.file_name().unwrap().to_str().unwrap(), Engine::default());
+        let outcome = engine.push(&read(file), Mode::Lenient);
+        assert_eq!(outcome.is_err(), name.starts_with("17"), "{name}: {outcome:?}");
+        let outline = engine.outline(None).unwrap();
+        // The path in 05 has no other reading.
+        let has_gap = outline.contains("Pending") || outline.contains(r#"Text """#);
+        assert_eq!(has_gap, name.starts_with("05"), "{name}: {outline}");
+    }
 }

@@ -1,7 +1,7 @@
 //! Function calls: which function is meant, and whether its arguments fit.
 
 use super::{Checker, template};
-use crate::catalog::{Catalog, FunctionType, Shape, index_function, minimal_function};
+use crate::catalog::{Catalog, Catalogs, FunctionType, Shape, index_function, minimal_function};
 use crate::eval::ONLY_AN_ACTION;
 use crate::expr::{Builtin, Call, Expr, Function, Remote, member};
 use crate::limits;
@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
             let severity = match found {
                 _ if self.schemas_only => Severity::Advice,
                 Some(_) => Severity::Tolerated,
-                None => Severity::Error,
+                None => Severity::Warning,
             };
             let (catalogs, version) = (self.catalogs, self.version);
             self.problems.add(severity, || {
@@ -35,7 +35,7 @@ impl<'a> Checker<'a> {
                 Problem::new(severity, code::CATALOG, reason).at(at)
             });
         }
-        found.or(self.schemas_only.then_some(self.catalog))
+        found.or(Some(if self.schemas_only { self.catalog } else { Catalogs::easel(self.version) }))
     }
 
     /// Checks and compiles a function call. `expected` is the type that the property needs, against
@@ -152,6 +152,9 @@ impl<'a> Checker<'a> {
         args: &Map,
         at: &At,
     ) -> Option<Expr> {
+        let is_template =
+            |(_, value): &(_, Value)| value.as_str().is_some_and(|text| text.starts_with("${"));
+        self.notes.has_template_argument |= name != "formatString" && args.iter().any(is_template);
         let args = self.members(&function.args, args, name, at);
         if !function.renderer_may_call {
             let reason = format!("only the agent may call `{name}`");

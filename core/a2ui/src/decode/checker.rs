@@ -8,7 +8,7 @@ use crate::limits;
 use crate::locale::{Moment, loses_digits};
 use crate::pattern;
 use crate::pointer::Path;
-use crate::problem::{At, Problem, Problems, Severity, code, nearest, quotable};
+use crate::problem::{At, Problem, Problems, Severity, code, misspelt, nearest, quotable};
 use crate::report::Mode;
 use crate::value::{Map, Value};
 use crate::version::Version;
@@ -50,6 +50,10 @@ pub(crate) struct Notes {
     pub ambiguous_directive: bool,
     pub uses_index: bool,
     pub has_borrowed: bool,
+    /// A `${…}` as the argument of a call, which the schemas allow but is seldom meant.
+    pub has_template_argument: bool,
+    /// The positions of the components that had a fault, and so may be near misses.
+    pub suspects: Vec<usize>,
     /// v0.8 bindings that carry a first value.
     pub seeds: Vec<(Path, Value)>,
 }
@@ -63,7 +67,7 @@ impl<'a> Checker<'a> {
     ) -> Self {
         Self {
             catalogs,
-            catalog: catalogs.find(catalog_id, version).unwrap_or(Catalogs::basic(version)),
+            catalog: catalogs.find(catalog_id, version).unwrap_or_else(|| Catalogs::easel(version)),
             catalog_id,
             version,
             bare_directives: version != Version::V1,
@@ -350,7 +354,7 @@ impl<'a> Checker<'a> {
                 names().filter(|name| !["id", "component"].contains(name)).collect();
             let known = if listed.is_empty() { "none".into() } else { listed.join(", ") };
             let reason = format!("{owner} has no property `{}`; it takes {known}", quotable(name));
-            (reason, nearest(name, names()))
+            (reason, misspelt(name, names()))
         });
     }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Checker;
 use crate::catalog::{Catalog, ComponentType, Implementation, Object, Shape};
+use crate::mend::Mender;
 use crate::model::{Component, Origin};
-use crate::problem::{At, Severity, nearest, quotable};
+use crate::problem::{At, Problem, Severity, nearest, quotable};
 use crate::report::Mode;
 use crate::value::{Map, Value};
 use crate::version::Version;
@@ -38,17 +39,44 @@ impl<'a> Checker<'a> {
         }
         let (found, room) = ((self.problems.errors.len(), self.problems.warnings.len()), self.room);
         let (items, origin) = (list.items_mut(), &Arc::new(origin));
-        let components = self.each_component(items, origin, at);
+        let mut components = self.each_component(items, origin, at);
+        let suspects = std::mem::take(&mut self.notes.suspects);
+        let mut mended = Vec::new();
+        if !suspects.is_empty() && self.problems.mode == Mode::Lenient && self.room > 0 {
+            give_back(components, items);
+            let catalogs = [self.catalog]
+                .into_iter()
+                .chain(self.other_catalogs())
+                .chain(self.lending_catalog());
+            let mut mender = Mender::new(catalogs.collect(), self.version, self.bare_directives);
+            mender.mend(items, &suspects, at);
+            mended = mender.notes;
+            components = self.compile_again(items, origin, (found, room), &mended, at);
+        }
         if !(self.notes.draft_directive && self.notes.ambiguous_directive) || self.bare_directives {
             return components;
         }
         // The message writes `path` or `call` without `@`, as the drafts of 1.0 did. The first pass
         // took some such objects for plain data, so decode again with them as bindings and calls.
         give_back(components, items);
-        self.notes.has_borrowed = false;
-        self.problems.errors.truncate(found.0);
-        self.problems.warnings.truncate(found.1);
-        (self.bare_directives, self.room) = (true, room);
+        self.bare_directives = true;
+        self.compile_again(items, origin, (found, room), &mended, at)
+    }
+
+    /// Forgets what an earlier pass over the items has found, back to these numbers of errors and
+    /// warnings and this room. `mended` are the warnings about near misses.
+    fn compile_again(
+        &mut self,
+        items: &mut [Value],
+        origin: &Arc<Origin>,
+        ((errors, warnings), room): ((usize, usize), usize),
+        mended: &[Problem],
+        at: &At,
+    ) -> Vec<Arc<Component>> {
+        self.problems.errors.truncate(errors);
+        self.problems.warnings.truncate(warnings);
+        mended.iter().for_each(|problem| self.problems.push(problem.clone()));
+        (self.notes.has_borrowed, self.room) = (false, room);
         self.each_component(items, origin, at)
     }
 
@@ -62,7 +90,13 @@ impl<'a> Checker<'a> {
     ) -> Vec<Arc<Component>> {
         let mut components = Vec::with_capacity(items.len().min(1 << 16));
         for (index, item) in (0..).zip(items) {
+            let problems = self.problems.count;
             components.extend(self.component(item, origin, index, &at.index(index as usize)));
+            if std::mem::take(&mut self.notes.has_template_argument)
+                || self.problems.count > problems
+            {
+                self.notes.suspects.push(index as usize);
+            }
         }
         components
     }

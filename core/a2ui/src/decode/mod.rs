@@ -15,7 +15,7 @@ mod template;
 
 use std::sync::Arc;
 
-use crate::catalog::Catalogs;
+use crate::catalog::{Catalogs, EASEL_CATALOG_ID};
 use crate::model::{Component, Header, Model, Origin};
 use crate::pointer::Path;
 use crate::problem::{At, Problems, Severity};
@@ -108,6 +108,10 @@ impl<'a> Decoder<'a> {
             None => self.catalogs.find(held, version),
         };
         checker.catalog = catalog.unwrap_or(checker.catalog);
+        if checker.catalog.id == EASEL_CATALOG_ID {
+            // Also for an unknown id, so that what is saved names a catalog that can be found.
+            checker.catalog_id = Some(EASEL_CATALOG_ID);
+        }
         checker.bare_directives |= !exact;
         let operation = checker.operation(key, &mut body, Origin { key, ..origin }, &at);
         let problems = checker.problems;

@@ -98,6 +98,7 @@ impl Transaction {
                         others.filter(|at| !estimate.is_placed(&surface.components[*at].id)),
                     );
                 }
+                Undo::Doubts(_) => {}
                 _ => return Err(Doubt),
             }
         }

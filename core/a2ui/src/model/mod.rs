@@ -44,6 +44,8 @@ pub(crate) use transaction::{Touched, Transaction};
 #[derive(Default)]
 pub(crate) struct Model {
     pub surfaces: IndexMap<Str, Surface, RandomState>,
+    /// Whether a surface has ever been created.
+    pub has_had_surface: bool,
 }
 
 #[derive(Default)]
@@ -66,6 +68,7 @@ pub(crate) struct Surface {
     may_overflow: bool,
     /// Whether it has had a component whose catalog limits its parents or its children.
     has_nesting_rules: bool,
+    pub doubts: crate::mend::Doubts,
     /// Kept by streams, and dropped by any other change to the tree.
     estimate: Option<Box<estimate::Estimate>>,
 }
@@ -81,6 +84,7 @@ pub(crate) struct Header {
     pub send_data_model: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Component {
     pub id: Str,
     pub kind: Arc<ComponentType>,
@@ -100,7 +104,7 @@ pub(crate) struct Component {
 }
 
 /// The message that brought a component, for faults that show only once the whole tree is known.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Origin {
     /// Which push or stream.
     pub input: u64,

@@ -8,19 +8,22 @@ use indexmap::map::Entry;
 
 use super::data::Written;
 use super::overlay::Update;
-use super::{Change, Component, Header, Model, Step, Surface, TIME_PICKERS, records};
+use super::{Change, Component, Finding, Header, Model, Step, Surface, TIME_PICKERS, records};
 use crate::limits;
+use crate::mend::{Doubts, review_paths};
 use crate::pointer::{self, Path};
 use crate::problem::{At, Problem, code, nearest, quotable};
 use crate::value::{Str, Value};
 
 pub(super) enum Undo {
-    Created,
+    /// With whether the model had had a surface before.
+    Created(bool),
     Deleted(usize, Box<Surface>),
     Header(Header),
     /// Positions among the surface's components: those added, and those replaced.
     Components(Range<usize>, Vec<(usize, Arc<Component>)>),
     Data(Written),
+    Doubts(Box<Doubts>),
 }
 
 impl Undo {
@@ -95,7 +98,8 @@ impl Transaction {
         model.surfaces.insert(id.into(), Surface::new(header));
         // The journal holds it even if the same push deletes it again.
         self.added_bytes += 3 * size_of::<Surface>();
-        self.journal.push((id.into(), Undo::Created));
+        let had_surface = std::mem::replace(&mut model.has_had_surface, true);
+        self.journal.push((id.into(), Undo::Created(had_surface)));
         let touched = self.touch(id);
         (touched.is_created, touched.reshaped) = (true, true);
         Ok(())
@@ -271,6 +275,41 @@ impl Transaction {
         }
     }
 
+    /// Looks for paths that lead nowhere, in the components that came and those still in doubt.
+    pub(crate) fn review_paths(
+        &mut self,
+        model: &mut Model,
+        has_ended: bool,
+        steps: &mut i64,
+    ) -> Vec<(Str, Finding)> {
+        let mut findings = Vec::new();
+        for position in 0..self.touched.len() {
+            let id = self.touched[position].id.clone();
+            let Some(surface) = model.surfaces.get_mut(&id) else { continue };
+            if !self.touched[position].has_components && surface.doubts.is_empty() {
+                continue;
+            }
+            let before = surface.doubts.clone();
+            let sent = self.undos_of(&id).flat_map(Undo::components);
+            for (_, component) in sent.filter_map(|at| surface.components.get_index(at)) {
+                surface.doubts.consider(component, surface.data.root());
+            }
+            if surface.doubts.is_empty() {
+                continue;
+            }
+            self.journal.push((id.clone(), Undo::Doubts(Box::new(before))));
+            if *steps <= 0 {
+                continue;
+            }
+            let review = review_paths(surface, has_ended, steps);
+            findings.extend(review.findings.into_iter().map(|finding| (id.clone(), finding)));
+            if !review.corrected.is_empty() {
+                _ = self.set_components(model, &id, review.corrected);
+            }
+        }
+        findings
+    }
+
     pub(super) fn undos_of(&self, surface: &str) -> impl Iterator<Item = &Undo> {
         self.journal.iter().filter(move |(id, _)| id == surface).map(|(_, undo)| undo)
     }
@@ -322,7 +361,8 @@ impl Transaction {
             let resumed = model.surfaces.get_mut(id).and_then(|own| own.resume_typing(replaced));
             self.journal.extend(resumed.map(|written| (id.clone(), Undo::Data(written))));
         }
-        let is_whole = |undo: &Undo| !matches!(undo, Undo::Components(..) | Undo::Data(_));
+        let is_whole =
+            |undo: &Undo| !matches!(undo, Undo::Components(..) | Undo::Data(_) | Undo::Doubts(_));
         let whole = self.journal.iter().filter(|(_, undo)| is_whole(undo));
         let whole: HashSet<_> = whole.map(|(id, _)| id.clone()).collect();
         whole.iter().for_each(|id| changed(Change::Surface(id.clone())));
@@ -414,7 +454,11 @@ impl Transaction {
                 (Undo::Deleted(position, surface), _) => {
                     _ = model.surfaces.shift_insert(position, id, *surface)
                 }
-                (Undo::Created, _) => _ = model.surfaces.shift_remove(&id),
+                (Undo::Created(had_surface), _) => {
+                    model.has_had_surface = had_surface;
+                    model.surfaces.shift_remove(&id);
+                }
+                (Undo::Doubts(doubts), Some(surface)) => surface.doubts = *doubts,
                 (Undo::Header(header), Some(surface)) => surface.header = header,
                 (Undo::Data(written), Some(surface)) => surface.data.undo(written),
                 (Undo::Components(added, replaced), Some(surface)) => {

@@ -95,7 +95,7 @@ fn a_component_s_own_catalog_comes_before_its_surface_s() {
     };
     assert!(app_engine().push(&chart("app"), Mode::Strict).unwrap().shown);
     assert_eq!(
-        errors(app_engine().push(&chart("other"), Mode::Lenient))[0].code,
+        errors(app_engine().push(&chart("other"), Mode::Strict))[0].code,
         "CATALOG_NOT_FOUND"
     );
     assert_eq!(

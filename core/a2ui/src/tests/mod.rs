@@ -17,6 +17,7 @@ mod interleaving;
 mod lists;
 mod logic;
 mod markdown;
+mod near_misses;
 mod pages;
 mod patterns;
 mod properties;

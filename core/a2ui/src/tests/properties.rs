@@ -9,8 +9,9 @@ use crate::Stream;
 
 const IDS: &[&str] = &["root", "a", "b", "c", "d", "e"];
 const PLACES: &[&str] =
-    &["/", "/x", "/x/y", "/rows", "/rows/0", "/rows/1/x", "/rows/-", "/rows/2/rows", "/é"];
-const BINDINGS: &[&str] = &["/", "/x", "/x/y", "x", "", "/rows/1/x", "rows", "/rows", "/é"];
+    &["/", "/w", "/w/y", "/rows", "/rows/0", "/rows/1/x", "/rows/-", "/rows/2/rows", "/é"];
+/// No row has a `w`. A path that can be read both ways is read by what the data was when it came.
+const BINDINGS: &[&str] = &["/", "/w", "/w/y", "x", "", "/rows/1/x", "rows", "/rows", "/é"];
 
 fn data() -> impl Strategy<Value = Value> {
     let leaf = prop_oneof![

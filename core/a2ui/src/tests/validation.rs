@@ -6,7 +6,7 @@ fn an_unknown_name_warns_with_its_place_and_the_nearest_valid_one() {
         (json!({"component": "Text", "text": "a", "varient": "body"}), "varient", "variant"),
         (json!({"component": "Text", "text": "a", "variant": "captoin"}), "variant", "caption"),
         (json!({"component": "Text", "text": "a", "usageHint": "caption"}), "usageHint", "variant"),
-        (json!({"component": "Icon", "name": "shopping_cart"}), "name", "shoppingCart"),
+        (json!({"component": "Icon", "name": "shopingCart"}), "name", "shoppingCart"),
         (json!({"component": "Buton"}), "component", "Button"),
         (
             json!({"component": "Text", "text": {"call": "formatNumbr"}}),
@@ -54,8 +54,8 @@ fn a_value_with_no_certain_meaning_refuses_the_push() {
         (text("root", json!(["a"])), "0/text"),
         (text("root", bind("/a~2")), "0/text/@path"),
         (text("root", call("formatString", json!({"value": "${/a"}))), "0/text/args/value"),
-        (column("root", json!([text("a", "nested")])), "0/children/0"),
-        (button("root", json!("submit")), "0/action"),
+        (column("root", json!([["a", "b"]])), "0/children/0"),
+        (button("root", json!(["submit"])), "0/action"),
         (json!({"component": "Text"}), "0"),
     ] {
         assert_eq!(
@@ -67,9 +67,8 @@ fn a_value_with_no_certain_meaning_refuses_the_push() {
 
 #[test]
 fn a_refusal_gives_line_column_pointer_and_a_reply_in_the_message_s_version() {
-    let error = refusal(
-        "\n{\"version\":\"v0.9\",\"createSurface\":{\"surfaceId\":\"s\",\n  \"catalogId\":\"urn:x\"}}",
-    );
+    let input = "\n{\"version\":\"v0.9\",\"createSurface\":{\"surfaceId\":\"s\",\n  \"catalogId\":\"urn:x\"}}";
+    let error = errors(Engine::default().push(input, Mode::Strict)).remove(0);
     assert!(
         error.to_string().starts_with(
             "line 3, column 15, at /createSurface/catalogId: there is no v0.9 catalog"
@@ -202,9 +201,7 @@ fn check_changes_nothing_and_in_strict_mode_judges_a_message_alone() {
     );
     assert_eq!(engine.surface_ids(), [""; 0]);
     let lone = update(json!([text("root", "A")]));
-    assert!(
-        engine.check(&lone, Mode::Lenient).is_err() && engine.push(&lone, Mode::Strict).is_err()
-    );
+    assert!(engine.push(&lone, Mode::Strict).is_err());
     assert!(
         engine.check(&lone, Mode::Strict).unwrap().warnings[0].reason.contains("taken to exist")
     );

@@ -20,7 +20,7 @@ impl Value {
     }
 
     /// Takes the memory that the value needs from `room`, and fails if there is too little.
-    pub(super) fn parse_in(
+    pub(crate) fn parse_in(
         text: &str,
         levels: usize,
         room: &mut usize,
