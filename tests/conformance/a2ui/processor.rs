@@ -92,9 +92,10 @@ fn assert_surfaces(name: &Value, engine: &Engine, expected: &Value) {
             if wanted["component"] == "Label" {
                 wanted["component"] = "Text".into();
             }
-            // No version's Button has a `label`, so it has become the Text in the button.
+            // No version's Button has words of its own, so they have become the Text in the button.
             if wanted["component"] == "Button"
-                && let Some(label) = wanted.as_object_mut().unwrap().remove("label")
+                && let Some(label) =
+                    ["label", "title"].iter().find_map(|key| wanted.as_object_mut()?.remove(*key))
             {
                 assert!(
                     components.iter().any(|component| component["text"]
