@@ -75,7 +75,7 @@ pub struct ScreenElement {
     /// What an input holds: its text, its number, or `true` or `false`. For a picker it is the
     /// labels of the chosen options, joined by `, `, and for tabs the title of the one shown. For a
     /// cell it is all the cells of its row, joined likewise, and for the heading that a table is
-    /// sorted by, `ascending` or `descending`.
+    /// sorted by, `ascending` or `descending`. A metric and a progress bar have their value here too.
     pub value: Option<String>,
     /// False for a button whose checks fail.
     pub is_enabled: bool,

@@ -29,7 +29,7 @@ pub(super) struct Found {
 #[derive(Debug, PartialEq)]
 pub(super) enum Part {
     Whole,
-    /// The option, the tab or the table's heading with this index.
+    /// The option, the tab, the table's heading or the log's line with this index.
     Item(usize),
     /// A cell among the rows that a table shows now, or a label or a value of a chart's point.
     Cell {
@@ -92,6 +92,8 @@ impl Nodes {
             Widget::Column(column) => column.0.total,
             Widget::List(list) => list.0.total,
             Widget::Table(table) => table.total,
+            Widget::Grid(grid) => grid.0.total,
+            Widget::Log(log) => (log.lines.len() < log.total).then_some(log.total),
             _ => None,
         };
         self.within_reach().into_iter().filter_map(|key| Some((key, total(key)?))).collect()
@@ -120,6 +122,8 @@ impl Nodes {
             Widget::DateTimeInput(picker) => Some(picker.value.clone()),
             Widget::CheckBox(check_box) => Some(check_box.value.to_string()),
             Widget::Slider(slider) => Some(slider.value.to_string()),
+            Widget::Metric(metric) => metric.value.clone(),
+            Widget::Progress(progress) => progress.value.map(|value| value.to_string()),
             Widget::Tabs(tabs) => tabs.titles.get(tabs.selected).cloned(),
             Widget::ChoicePicker(picker) => {
                 let chosen =
@@ -144,6 +148,7 @@ impl Nodes {
                 let cells = &rows_of(widget)[*row];
                 (cells[*column].clone(), Some(cells.join(", ")))
             }
+            (Widget::Log(log), Part::Item(index)) => (log.lines[*index].clone(), None),
             _ => (Vec::from_iter(labels).join(" "), value),
         };
         ScreenElement {
@@ -224,7 +229,7 @@ fn cells_reading(widget: &Widget, text: &str) -> Vec<Part> {
     cells.collect()
 }
 
-/// The options, tabs, headings, cells and links of `widget` that read `text`.
+/// The options, tabs, headings, cells, lines and links of `widget` that read `text`.
 fn parts_reading(widget: &Widget, text: &str) -> Vec<Part> {
     let items = |labels: &mut dyn Iterator<Item = &String>| {
         labels
@@ -244,6 +249,8 @@ fn parts_reading(widget: &Widget, text: &str) -> Vec<Part> {
             .collect(),
         Widget::Chart(_) => cells_reading(widget, text),
         Widget::Text(words) => links_reading(words.md.as_deref().unwrap_or_default(), text),
+        Widget::Alert(alert) => links_reading(alert.words.md.as_deref().unwrap_or_default(), text),
+        Widget::Log(log) => items(&mut log.lines.iter()),
         _ => Vec::new(),
     }
 }

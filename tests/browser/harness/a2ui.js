@@ -53,7 +53,9 @@ export const settled = (page) =>
 export async function assertAccessible(page) {
   if (!(await page.evaluate(() => "axe" in globalThis))) await page.playwright.evaluate(axe.source);
   const found = await page.evaluate(async () => {
-    for (const animation of document.getAnimations()) animation.finish();
+    for (const animation of document.getAnimations()) {
+      if (animation.effect.getTiming().iterations < Infinity) animation.finish();
+    }
     const { violations } = await globalThis.axe.run({ preload: false, resultTypes: ["violations"] });
     return violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -9,6 +9,7 @@ mod data;
 mod express;
 mod express_streams;
 mod express_turns;
+mod displays;
 mod forms;
 mod framing;
 mod functions;
@@ -58,6 +59,12 @@ pub(crate) fn config() -> Config {
 /// A 1.0 surface called `s`, in one message.
 fn surface(components: Value, data: Value) -> String {
     json!({"version": "1.0", "createSurface": {"surfaceId": "s", "components": components, "dataModel": data}}).to_string()
+}
+
+/// The same with Easel's catalog.
+fn easel_surface(components: Value, data: Value) -> String {
+    let create = json!({"surfaceId": "s", "catalogId": "easel", "components": components, "dataModel": data});
+    json!({"version": "1.0", "createSurface": create}).to_string()
 }
 
 /// The same in v0.9.

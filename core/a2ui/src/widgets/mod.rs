@@ -3,6 +3,7 @@
 //! Each built-in component has one file here, with its schema, its widget and the edits that it
 //! accepts. The table at the end of this file puts it in the catalog.
 
+mod alert;
 mod badge;
 mod button;
 mod card;
@@ -10,14 +11,19 @@ mod chart;
 mod check_box;
 mod checks;
 mod choice_picker;
+mod code;
 mod custom;
 mod date_time_input;
 mod divider;
+mod grid;
 mod icon;
 mod image;
+mod log;
+mod metric;
 mod modal;
 mod placeholders;
 mod players;
+mod progress;
 mod props;
 mod records;
 mod resolver;
@@ -34,6 +40,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+pub use self::{alert::*, code::*, grid::*, log::*, metric::*, progress::*};
 pub use self::{
     badge::*, button::*, card::*, chart::*, check_box::*, checks::*, choice_picker::*, custom::*,
     date_time_input::*, divider::*, icon::*, image::*, modal::*, placeholders::*, players::*,
@@ -227,6 +234,7 @@ macro_rules! widgets {
 
 widgets! {
     catalog:
+        Alert, Code, Grid, Log, Metric, Progress,
         AudioPlayer, Badge, Button, Card, Chart, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
         Image, List, Modal, Row, Slider, Table, Tabs, Text, TextField, Video;
     others: Custom, Pending, Surface, Unknown;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -354,6 +355,12 @@ impl<'a> Resolver<'a> {
         self.add_children(self.expression(key)?, window)
     }
 
+    /// The rows that the screen has asked for, for a widget that holds its rows itself. The range is
+    /// empty until it has asked.
+    pub(super) fn requested_rows(&mut self) -> Range<usize> {
+        self.window.take().map_or(0..0, |window| window.get_or_insert_default().requested())
+    }
+
     /// Adds a child even if `expr` names none, so that the later children keep their positions.
     pub fn add_child(&mut self, expr: Option<&Expr>) {
         let component = if let Some(Expr::Child(id)) = expr { id.clone() } else { Str::default() };
@@ -401,13 +408,15 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// The memory that a value takes, or its length in a frame if that is more. JSON writes a control
-/// character as six bytes.
+/// What a text grows by in a frame, where JSON writes a control character as six bytes.
+pub(super) fn escape_bytes(text: &str) -> usize {
+    5 * text.bytes().filter(|byte| *byte < b' ').count()
+}
+
+/// The memory that a value takes, or its length in a frame if that is more.
 pub(super) fn frame_bytes(value: &Value) -> usize {
     match value {
-        Value::Text(text) if text.is_heap_allocated() => {
-            value.bytes() + 5 * text.bytes().filter(|byte| *byte < b' ').count()
-        }
+        Value::Text(text) if text.is_heap_allocated() => value.bytes() + escape_bytes(text),
         Value::List(list) => list.items().iter().map(frame_bytes).sum(),
         Value::Map(map) => map.iter().map(|(key, value)| 6 * key.len() + frame_bytes(value)).sum(),
         _ => value.bytes(),

@@ -67,7 +67,7 @@ choices! {
 }
 
 impl Stack {
-    fn resolve(component: &mut Resolver) -> Self {
+    pub(super) fn resolve(component: &mut Resolver) -> Self {
         let (justify, align) = (component.choice("justify"), component.choice("align"));
         let (total, at) = component.show_children("children").unzip();
         Self {

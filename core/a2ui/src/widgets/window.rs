@@ -43,6 +43,10 @@ impl Window {
         (self.wanted, self.kept) = (wanted, focused.and_then(|at| self.shown.get(at).cloned()));
     }
 
+    pub(super) fn requested(&self) -> Range<usize> {
+        self.wanted.clone()
+    }
+
     /// Notes the row that the user is looking at, by its position among those now shown.
     pub(crate) fn watch(&mut self, position: Option<usize>) {
         self.watched = position.and_then(|at| self.shown.get(at).cloned());

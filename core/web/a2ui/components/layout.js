@@ -32,10 +32,10 @@ defineWidget("List", (node) => stack(node, "List"));
 
 /**
  * @param {ViewNode<PropsOf<"List">>} node
- * @param {"Row" | "Column" | "List"} type
+ * @param {"Row" | "Column" | "List" | "Grid"} type
  * @returns {Widget<PropsOf<"List">>}
  */
-function stack(node, type) {
+export function stack(node, type) {
   const el = element("div");
   /** @type {LongList | undefined} */
   let longList;
@@ -51,7 +51,7 @@ function stack(node, type) {
     el,
     update({ justify = "start", align = "stretch", direction, listStyle, total }, children) {
       const sideways = direction === "horizontal" || (type === "Row" && Boolean(total));
-      const flow = sideways ? "sideways" : type === "Row" ? "across" : "down";
+      const flow = sideways ? "sideways" : type === "Row" ? "across" : type === "Grid" ? "" : "down";
       el.className = `${type} ${flow} justify-${justify} align-${align}`;
       if (listStyle) el.classList.add("marked", listStyle);
       if (total) el.classList.add("long");

@@ -4,28 +4,29 @@ import { TONE_STYLES } from "./shared/tones.js";
 
 const BADGE_STYLES = `${TONE_STYLES}
 .Badge > span {
-  position: relative;
   display: block;
   width: fit-content;
-  padding: 3px 10px;
-  border-radius: 0.75rem;
+  padding: 2px 9px;
+  /* It shows where the system forces its own colours. */
+  border: 1px solid transparent;
+  border-radius: 0.8rem;
+  background: var(--tone-tint);
   color: var(--tone);
   font-size: 0.8125rem;
   font-weight: 600;
 }
 
-.Badge > span::before {
-  content: "";
-  position: absolute;
-  inset: 0;
-  border: 1px solid transparent;
-  border-radius: inherit;
-  background: var(--tone);
-  opacity: 0.12;
+.Badge:has(> :empty) {
+  display: none;
 }
 
-.Badge > span:empty {
-  display: none;
+.across > .Badge {
+  flex: 0 1 auto;
+  max-width: 100%;
+}
+
+.across.align-stretch > .Badge {
+  align-self: center;
 }
 `;
 
