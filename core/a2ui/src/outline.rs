@@ -37,7 +37,7 @@ impl<'a> Outline<'a> {
         Self { env: &engine.env, allowance, work: 0, json: Vec::new(), out: String::new() }
     }
 
-    /// One indented line for each component.
+    /// One indented line for each component that is not hidden.
     pub fn write_text(&mut self, id: &Str, surface: &Surface) -> Result<(), Error> {
         let subject = Subject { id, surface, secrets: Secrets::of(surface) };
         self.text(&subject, &Resolved::surface(id, surface), "", 0)
@@ -109,7 +109,10 @@ impl<'a> Outline<'a> {
         self.out.push('\n');
         node.children.iter().try_for_each(|child| {
             let resolved = self.resolve(subject, child, depth + 1)?;
-            self.text(subject, &resolved, &child.component, depth + 1)
+            match resolved.props.hidden {
+                true => Ok(()),
+                false => self.text(subject, &resolved, &child.component, depth + 1),
+            }
         })
     }
 
@@ -127,12 +130,16 @@ impl<'a> Outline<'a> {
                 self.out.extend([",\"", key, "\":", json]);
             }
         });
-        for (position, child) in node.children.iter().enumerate() {
-            self.out.push_str(if position == 0 { r#","children":["# } else { "," });
+        let mut has_children = false;
+        for child in &node.children {
             let resolved = self.resolve(subject, child, depth + 1)?;
-            self.json(subject, &resolved, &child.component, depth + 1)?;
+            if !resolved.props.hidden {
+                self.out.push_str(if has_children { "," } else { r#","children":["# });
+                self.json(subject, &resolved, &child.component, depth + 1)?;
+                has_children = true;
+            }
         }
-        self.out.push_str(if node.children.is_empty() { "}" } else { "]}" });
+        self.out.push_str(if has_children { "]}" } else { "}" });
         Ok(())
     }
 }

@@ -16,7 +16,16 @@ pub(crate) fn to_open(text: &str) -> Option<String> {
 
 /// Whether the page may load it as a picture, a film or a sound.
 pub(crate) fn is_media(text: &str) -> bool {
-    ["https://", "http://", "data:image/", "data:video/", "data:audio/"]
+    is_remote(text) || starts_with_one_of(text, &["data:image/", "data:video/", "data:audio/"])
+}
+
+/// Whether loading it makes a request to another site.
+pub(crate) fn is_remote(text: &str) -> bool {
+    starts_with_one_of(text, &["https://", "http://"])
+}
+
+fn starts_with_one_of(text: &str, starts: &[&str]) -> bool {
+    starts
         .iter()
         .any(|start| text.get(..start.len()).is_some_and(|given| given.eq_ignore_ascii_case(start)))
 }

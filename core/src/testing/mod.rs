@@ -77,7 +77,7 @@ pub struct ScreenElement {
     /// cell it is all the cells of its row, joined likewise, and for the heading that a table is
     /// sorted by, `ascending` or `descending`. A metric and a progress bar have their value here too.
     pub value: Option<String>,
-    /// False for a button whose checks fail.
+    /// False for a button that is disabled, or whose checks fail.
     pub is_enabled: bool,
     /// The messages of its failing checks. The page shows them only once the user has touched it.
     pub problems: Vec<String>,
@@ -94,7 +94,7 @@ pub struct ScreenError {
 /// Shows A2UI to a test, which finds things as a user would, and acts on them.
 ///
 /// Only what a user could reach is found: the open modal if there is one, and else all but closed
-/// modals and hidden tabs. Long lists are scrolled as needed. No JavaScript runs, so the functions
+/// modals, other tabs and hidden components. Long lists are scrolled as needed. No JavaScript runs, so the functions
 /// of the app's own catalogs count as missing.
 pub struct TestScreen {
     surfaces: Arc<Surfaces>,

@@ -191,12 +191,15 @@ impl Nodes {
         }
     }
 
-    /// These nodes and all below them, from top to bottom, less closed modals and hidden tabs.
+    /// These nodes and all below them, from top to bottom, less closed modals and all that is hidden.
     fn shown_below(&self, tops: &[NodeKey]) -> Vec<NodeKey> {
         let (mut shown, mut pending) = (Vec::new(), Vec::from_iter(tops.iter().rev()));
         while let Some(key) = pending.pop() {
-            shown.push(*key);
             let Node { props, children, .. } = &self.by_key[key];
+            if props.hidden {
+                continue;
+            }
+            shown.push(*key);
             let range = match &props.widget {
                 Widget::Modal(modal) if !modal.open => 0..1,
                 Widget::Tabs(tabs) => tabs.selected..tabs.selected + 1,

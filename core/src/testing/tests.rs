@@ -117,6 +117,40 @@ fn an_app_s_own_component_is_driven_as_its_script_would() {
 }
 
 #[test]
+fn what_is_hidden_is_out_of_reach() {
+    for (is_visible, found) in [(true, 1), (false, 0)] {
+        let card =
+            json!({"id": "root", "component": "Card", "child": "note", "visible": is_visible});
+        let mut screen = showing(json!([card, text("note", "Late")]), json!({}));
+        assert_eq!(screen.find_all("Late").len(), found);
+    }
+}
+
+#[test]
+fn figures_messages_and_any_line_of_a_log_are_found_by_their_words() {
+    let lines = Vec::from_iter((0..2000).map(|line| format!("line {line}")));
+    let components = json!([
+        {"id": "root", "component": "Grid", "children": ["m", "p", "b", "a", "c", "log"]},
+        {"id": "m", "component": "Metric", "label": "Orders", "value": 1284},
+        {"id": "p", "component": "Progress", "label": "Upload", "value": 42},
+        {"id": "b", "component": "Badge", "text": "Paid"},
+        {"id": "a", "component": "Alert", "text": "**Late** again"},
+        {"id": "c", "component": "Code", "text": "ls *"},
+        {"id": "log", "component": "Log", "lines": lines},
+    ]);
+    let mut screen = showing(components, json!({}));
+    assert_eq!(screen.find("Orders").unwrap().value.unwrap(), "1,284");
+    assert_eq!(screen.find("Upload").unwrap().value.unwrap(), "42");
+    assert_eq!(screen.find("#log").unwrap().label, "line 1999");
+    for (words, component) in
+        [("Paid", "Badge"), ("Late again", "Alert"), ("ls *", "Code"), ("line 700", "Log")]
+    {
+        let found = screen.find(words).unwrap();
+        assert_eq!((&*found.label, &*found.component), (words, component));
+    }
+}
+
+#[test]
 fn a_table_is_sorted_searched_and_tapped() {
     let row = |id| json!({"id": id, "name": format!("Row {id}"), "state": "Open"});
     let action = json!({"event": {"name": "open", "context": {"id": {"@path": "id"}}}});

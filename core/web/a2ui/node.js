@@ -1,6 +1,7 @@
 /** @import { Props } from "./protocol.js" */
 /** @import { Tap, Widget } from "./types.js" */
 /** @import { View } from "./view.js" */
+import { setHidden } from "./components/panels.js";
 import { setAttribute } from "./dom.js";
 import { toast } from "./status.js";
 import { createWidget } from "./widgets.js";
@@ -79,7 +80,7 @@ export class ViewNode {
   render() {
     const props = this.#edits ? this.#withEdits(this.#edits) : this.props;
     this.widget.update(props, this.children);
-    const decorated = Boolean(props.weight || props.a11y);
+    const decorated = Boolean(props.weight || props.a11y || props.hidden);
     if (decorated || this.#decorated) this.#decorate(props);
     this.#decorated = decorated;
   }
@@ -100,8 +101,9 @@ export class ViewNode {
    * Applies the properties that any node may have.
    * @param {Props} props
    */
-  #decorate({ weight, a11y = {} }) {
+  #decorate({ weight, a11y = {}, hidden = false }) {
     const { el, control = el } = this.widget;
+    setHidden(el, hidden);
     el.style.flexGrow = weight ? String(weight) : "";
     el.toggleAttribute("data-weighted", Boolean(weight));
     setAttribute(el, "aria-live", a11y.live);

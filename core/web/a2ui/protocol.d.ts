@@ -2,6 +2,7 @@
 
 /** Each widget's own properties, by its name. */
 export interface Widgets {
+  Alert: Alert;
   AudioPlayer: AudioPlayer;
   Badge: Badge;
   Button: Button;
@@ -9,13 +10,18 @@ export interface Widgets {
   Chart: Chart;
   CheckBox: CheckBox;
   ChoicePicker: ChoicePicker;
+  Code: Code;
   Column: Column;
   DateTimeInput: DateTimeInput;
   Divider: Divider;
+  Grid: Grid;
   Icon: Icon;
   Image: Image;
   List: List;
+  Log: Log;
+  Metric: Metric;
   Modal: Modal;
+  Progress: Progress;
   Row: Row;
   Slider: Slider;
   Table: Table;
@@ -72,6 +78,27 @@ error: string,
 field?: number, };
 
 /**
+ * A message that stands out, and that a screen reader announces.
+ */
+export type Alert = {
+/**
+ * What kind of news it is, unless it is neutral.
+ */
+tone?: Tone,
+/**
+ * The words, if they have no markup.
+ */
+text?: string,
+/**
+ * The words as a Markdown tree, if they have markup.
+ */
+md?: Array<Markdown>,
+/**
+ * Its role, if it is not body text.
+ */
+variant?: TextVariant, };
+
+/**
  * Where children go across a [`Stack`].
  */
 export type Align = "start" | "center" | "end";
@@ -119,7 +146,7 @@ variant?: ButtonVariant, };
 /**
  * The look of a [`Button`].
  */
-export type ButtonVariant = "primary" | "borderless";
+export type ButtonVariant = "primary" | "borderless" | "destructive";
 
 /**
  * A raised panel around its one child.
@@ -239,6 +266,23 @@ displayStyle?: DisplayStyle,
 filterable?: boolean, };
 
 /**
+ * Text that is shown exactly as it is, with a button that copies it.
+ */
+export type Code = {
+/**
+ * The text.
+ */
+text: string,
+/**
+ * The name of its language.
+ */
+language?: string,
+/**
+ * For a diff, the kind of each line.
+ */
+lines?: Array<DiffLine>, };
+
+/**
  * Shows its children one below the other.
  */
 export type Column = Stack;
@@ -288,6 +332,11 @@ max?: string,
 mode: PickerMode, };
 
 /**
+ * What a line of a unified diff is.
+ */
+export type DiffLine = "same" | "added" | "removed" | "file" | "hunk";
+
+/**
  * The direction of a [`List`].
  */
 export type Direction = "horizontal";
@@ -295,7 +344,7 @@ export type Direction = "horizontal";
 /**
  * The look of a [`ChoicePicker`].
  */
-export type DisplayStyle = "chips";
+export type DisplayStyle = "chips" | "dropdown";
 
 /**
  * A line between its neighbours.
@@ -367,6 +416,11 @@ name: string,
 args: Json, };
 
 /**
+ * Shows its children in as many equal columns as fit.
+ */
+export type Grid = Stack;
+
+/**
  * A small symbol, either one of A2UI's by name or the agent's own drawing.
  */
 export type Icon = {
@@ -406,7 +460,12 @@ fit?: ImageFit,
 /**
  * Its role, which decides its size.
  */
-variant?: ImageVariant, };
+variant?: ImageVariant,
+/**
+ * Whether it must load at once, even if it is hidden. Typed text decides whether it is shown,
+ * so a request at that moment would tell its site what was typed.
+ */
+eager?: boolean, };
 
 /**
  * How an [`Image`] fills its box, as CSS names it.
@@ -450,6 +509,30 @@ export type ListStyle = "ordered" | "unordered";
 export type Live = "polite" | "assertive";
 
 /**
+ * Lines of output, shown as they are. It holds only those near what the user is reading.
+ *
+ * A screen asks for others with [`Input::Scroll`](crate::view::Input::Scroll), where an empty
+ * range means the last lines, whatever is appended.
+ */
+export type Log = {
+/**
+ * The number of all lines.
+ */
+total: number,
+/**
+ * The number of lines before `lines`.
+ */
+first: number,
+/**
+ * Whether the screen has asked for these lines, and so does not follow the end.
+ */
+paused?: boolean,
+/**
+ * The lines to show.
+ */
+lines: Array<string>, };
+
+/**
  * A piece of formatted text.
  */
 export type Markdown = string | MarkdownElement;
@@ -478,6 +561,31 @@ align?: string,
  * What is inside it.
  */
 c?: Array<Markdown>, };
+
+/**
+ * One figure, with what it measures and how it has changed.
+ */
+export type Metric = {
+/**
+ * What it measures.
+ */
+label: string,
+/**
+ * The figure. A number is written in the user's locale.
+ */
+value?: string,
+/**
+ * How the figure has changed, such as `+4%`.
+ */
+change?: string,
+/**
+ * The direction that the sign of `change` gives.
+ */
+trend?: Trend,
+/**
+ * The colour of `change`. Unless the agent chooses, a rise is a success and a fall a danger.
+ */
+tone?: Tone, };
 
 /**
  * A sheet over the page. Its first child is the trigger that opens it, and its second the content.
@@ -549,6 +657,27 @@ shares?: Array<string>,
 sum?: string, };
 
 /**
+ * A bar that shows how much of something is done.
+ */
+export type Progress = {
+/**
+ * The words above it.
+ */
+label?: string,
+/**
+ * From 0 to `max`. Without it, the bar shows only that work is going on.
+ */
+value?: number,
+/**
+ * The value at which the bar is full.
+ */
+max: number,
+/**
+ * The share as a percentage, in the user's locale.
+ */
+reading?: string, };
+
+/**
  * All that one node shows, apart from its children.
  */
 export type Props = {
@@ -561,7 +690,11 @@ weight?: number,
  */
 a11y?: Accessibility,
 /**
- * Whether its action is refused, because one of its checks fails with an error.
+ * Whether its `visible` is false. Neither it nor its children may then be shown.
+ */
+hidden?: boolean,
+/**
+ * Whether its action is refused: the agent has disabled it, or one of its checks fails with an error.
  */
 disabled?: boolean,
 /**
@@ -617,7 +750,7 @@ max: number,
  */
 step: number,
 /**
- * The value in the user's locale, to show beside a label.
+ * The value in the user's locale, to show above it.
  */
 reading?: string, };
 
@@ -805,6 +938,11 @@ label: string, };
  * What kind of news something gives, which decides its colour.
  */
 export type Tone = "info" | "success" | "warning" | "danger";
+
+/**
+ * The direction in which a [`Metric`] has changed.
+ */
+export type Trend = "up" | "down";
 
 /**
  * A visible placeholder for a component that is not in the catalog, or is past a limit.

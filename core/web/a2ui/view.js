@@ -46,6 +46,7 @@ export class View {
         node = new ViewNode(k, t, p, this);
         this.#nodes.set(k, node);
       }
+      if (node.parent && node.props.hidden !== p.hidden) changed.add(node.parent);
       node.props = p;
       node.childKeys = c;
       changed.add(node);

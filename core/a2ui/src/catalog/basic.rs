@@ -131,6 +131,8 @@ pub(super) fn add_common_fields(fields: &mut Vec<Field>, version: Version, check
         common.push(Field::optional(name, shape.clone()).keyed(&key).standing(bare));
         common.push(Field::optional(&key, shape).standing(prefixed));
     }
+    common
+        .push(Field::optional("visible", Shape::Bool.dynamic()).keyed("@visible").only_in_easel());
     common.retain(|field| fields.iter().all(|held| held.name != field.name));
     fields.append(&mut common);
 }

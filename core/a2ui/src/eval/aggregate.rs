@@ -75,7 +75,8 @@ impl Evaluator<'_> {
             }
             (Some(each), Some(Expr::Binding(path))) => {
                 let (place, _) = path.resolve(&self.scope.place, self.data, |_| {});
-                self.for_each_item(&place, &items, each, &mut tally)?;
+                let mut add = |_, value: &Value| tally.add(value);
+                self.for_each_item(&place, &items, each, true, &mut add)?;
             }
             _ if items.is_null() => {}
             _ => return Err("with `each`, `items` must be a binding".to_owned().into()),
@@ -88,13 +89,15 @@ impl Evaluator<'_> {
         Ok(tally.result(kind))
     }
 
-    /// Evaluates `each` with its relative paths bound to every item of the list at `place`.
-    fn for_each_item(
+    /// Evaluates `each` with its relative paths bound to every item of the list at `place`, and
+    /// gives `visit` the item's index and the result. The caller notes that the list was read.
+    pub(crate) fn for_each_item(
         &mut self,
         place: &str,
         items: &Value,
         each: &Expr,
-        tally: &mut Tally,
+        has_noted_provenance: bool,
+        visit: &mut dyn FnMut(usize, &Value),
     ) -> Result<(), Stop> {
         let mut scope = Scope { detached: self.scope.detached.clone(), ..Scope::default() };
         let mut reads = HashSet::<Str>::default();
@@ -109,8 +112,14 @@ impl Evaluator<'_> {
                 RowKey::Key(key) => push_segment(&mut scope.place, &key),
             }
             let trace = Trace { worked: self.trace.worked, ..Trace::default() };
-            let mut inner = Evaluator { scope: &scope, read_whole: Some(place), trace, ..*self };
-            let outcome = inner.evaluate(each).map(|value| tally.add(&value));
+            let mut inner = Evaluator {
+                scope: &scope,
+                read_whole: Some(place),
+                has_noted_provenance,
+                trace,
+                ..*self
+            };
+            let outcome = inner.evaluate(each).map(|value| visit(index, &value));
             let Trace { reads: outside, requests, faults, provenance, spent, worked, .. } =
                 inner.trace;
             (self.trace.provenance, self.trace.worked) =
@@ -120,7 +129,7 @@ impl Evaluator<'_> {
                 self.trace.reads.push(read);
             }
             if !requests.is_empty() {
-                return Err("`each` cannot call the app's or the agent's functions"
+                return Err("`each`, and `visible` in a long list, cannot call the app's or the agent's functions"
                     .to_owned()
                     .into());
             }

@@ -105,6 +105,8 @@ pub(crate) struct Evaluator<'a> {
     expanding: usize,
     /// A list that counts as read whole, so that reads inside it need not be noted.
     read_whole: Option<&'a str>,
+    /// Whether the user's input in that list has been noted too.
+    has_noted_provenance: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -125,6 +127,7 @@ impl<'a> Evaluator<'a> {
             trace: Trace::default(),
             expanding: 0,
             read_whole: None,
+            has_noted_provenance: false,
         }
     }
 
@@ -224,7 +227,7 @@ impl<'a> Evaluator<'a> {
             return Ok(Cow::Borrowed(value));
         }
         let value = value.unwrap_or(&NULL);
-        if !is_noted(&place) {
+        if !(self.has_noted_provenance && is_noted(&place)) {
             let provenance = self.surface.input.entries.provenance(&place, self.data);
             self.trace.provenance = self.trace.provenance.max(provenance);
         }

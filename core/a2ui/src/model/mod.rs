@@ -36,7 +36,7 @@ pub(crate) use history::{History, Replay, Step};
 pub(crate) use input::{Local, LocalKey, UserInput, is_replaced};
 pub(crate) use overlay::{Draft, Hold};
 pub(crate) use records::is_same_record;
-pub(crate) use rows::{RowKey, Scope, identity_of, place_of, renumbered};
+pub(crate) use rows::{Exposure, RowKey, Scope, identity_of, place_of, renumbered};
 pub(crate) use secrets::Secrets;
 pub(crate) use topology::Finding;
 pub(crate) use transaction::{Touched, Transaction};
@@ -143,6 +143,11 @@ const OTHER_WEIGHT: u64 = 8;
 
 /// A place that is not in the data. Date pickers read it to hear when a picker of times comes.
 pub(crate) const TIME_PICKERS: &str = "~pickers";
+
+/// A place that is not in the data. A long list reads it to hear when the component of its rows changes.
+pub(crate) fn place_of_component(id: &str) -> Str {
+    compact_str::format_compact!("~component:{id}")
+}
 
 impl Model {
     pub(crate) fn surface(&self, id: &str) -> Option<&Surface> {

@@ -30,6 +30,19 @@ pub(crate) struct Scope {
     /// A tapped record that is not in the data, such as a row that a table lists itself, and the
     /// most guarded kind of user input that may have gone into it.
     pub detached: Option<Arc<(Value, Option<Provenance>)>>,
+    pub exposure: Exposure,
+}
+
+/// What decides whether the user gets to see a component. If it is typed text, a request that the
+/// component makes when it is seen would tell a site something of that text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exposure {
+    #[default]
+    Untyped,
+    /// Typed text decides whether it is shown, but it is on the page either way.
+    ShownByTyping,
+    /// Typed text decides whether it is on the page at all, as for a row of a long list.
+    SentByTyping,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,7 +77,7 @@ impl Scope {
     /// The scope in which relative paths read `record`, which is not in the data.
     pub(crate) fn detached(record: Value, provenance: Option<Provenance>, index: usize) -> Self {
         let (place, detached) = (Str::from(DETACHED), Some(Arc::new((record, provenance))));
-        Self { identity: place.clone(), place, index: Some(index), detached }
+        Self { identity: place.clone(), place, index: Some(index), detached, ..Self::default() }
     }
 
     /// The value at `place`, if that lies in this scope's detached record.
@@ -82,7 +95,13 @@ impl Scope {
             identity.push_str(ELSEWHERE);
         }
         identity.push_str(&identity_of(&place, data));
-        Self { place, identity, index: None, detached: self.detached.clone() }
+        Self {
+            place,
+            identity,
+            index: None,
+            detached: self.detached.clone(),
+            exposure: self.exposure,
+        }
     }
 
     /// The same row where it is in `data`, unless it has gone. Its `index` is not brought up to date.
@@ -106,7 +125,13 @@ impl Scope {
                 push_segment(&mut identity, key);
             }
         }
-        Self { place, identity, index: Some(index), detached: self.detached.clone() }
+        Self {
+            place,
+            identity,
+            index: Some(index),
+            detached: self.detached.clone(),
+            exposure: self.exposure,
+        }
     }
 }
 

@@ -6,10 +6,11 @@ mod catalogs;
 mod charts;
 mod cut_short;
 mod data;
+mod displays;
 mod express;
 mod express_streams;
 mod express_turns;
-mod displays;
+mod extra_properties;
 mod forms;
 mod framing;
 mod functions;
@@ -34,6 +35,7 @@ mod typed;
 mod validation;
 mod values;
 mod views;
+mod visibility;
 mod windows;
 
 use std::collections::BTreeMap;
@@ -110,6 +112,12 @@ fn field(id: &str, value: Value) -> Value {
 
 fn button(id: &str, action: Value) -> Value {
     json!({"id": id, "component": "Button", "child": "label", "action": action})
+}
+
+/// `component` with one more property.
+fn with(mut component: Value, property: &str, value: impl Into<Value>) -> Value {
+    component[property] = value.into();
+    component
 }
 
 fn bind(path: &str) -> Value {

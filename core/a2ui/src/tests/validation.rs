@@ -44,7 +44,10 @@ fn a_value_with_one_meaning_is_used_with_a_warning() {
     assert_eq!(warnings(&stream).len(), 5);
     let screen = Screen::showing(&stream);
     assert_eq!(screen.texts(), ["42", "old"]);
-    assert_eq!(*screen.props("Slider"), json!({"value": 3, "min": 0, "max": 5, "step": 1}));
+    assert_eq!(
+        *screen.props("Slider"),
+        json!({"value": 3, "min": 0, "max": 5, "step": 1, "reading": "3"})
+    );
 }
 
 #[test]

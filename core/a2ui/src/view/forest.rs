@@ -156,19 +156,28 @@ impl Forest {
         self.change_window(list, None, |window, _| window.seek(index));
     }
 
+    /// A node, and then each node above it.
+    fn lineage(&self, key: NodeKey) -> impl Iterator<Item = &Node> {
+        let node = |key| self.node(key).map(|(_, node)| node);
+        std::iter::successors(node(key), move |inner| node(inner.parent))
+    }
+
+    fn is_hidden(&self, key: NodeKey) -> bool {
+        self.lineage(key).any(|node| node.props.hidden)
+    }
+
     /// The modals that a node is inside, the nearest first, each with whether the node is in its
     /// content and not in its trigger.
     pub(super) fn modals_above(&self, key: NodeKey) -> impl Iterator<Item = (NodeKey, bool)> {
         let node = |key| self.node(key).map(|(_, node)| node);
-        let lineage = std::iter::successors(node(key), move |inner| node(inner.parent));
-        lineage.filter_map(move |inner| {
+        self.lineage(key).filter_map(move |inner| {
             let outer = node(inner.parent)
                 .filter(|outer| matches!(outer.props.widget, Widget::Modal(_)))?;
             Some((outer.key, outer.children.first() != Some(&inner.key)))
         })
     }
 
-    /// The buttons on the same surface as a node, and in the same sheet, that open no modal.
+    /// The visible buttons on the same surface as a node, and in the same sheet, that open no modal.
     pub(super) fn buttons_beside(
         &self,
         key: NodeKey,
@@ -176,7 +185,9 @@ impl Forest {
         let tree = self.trees.values().find(|tree| tree.node(key).is_some());
         let sheet = self.modals_above(key).next();
         tree.into_iter().flat_map(Tree::nodes).filter_map(move |node| match &node.props.widget {
-            Widget::Button(button) if self.modals_above(node.key).next() == sheet => {
+            Widget::Button(button)
+                if self.modals_above(node.key).next() == sheet && !self.is_hidden(node.key) =>
+            {
                 Some((node.key, button.variant))
             }
             _ => None,
@@ -191,7 +202,10 @@ impl Forest {
     pub(super) fn top_modal(&self) -> Option<NodeKey> {
         let open = self.trees.values().flat_map(|tree| &tree.open_modals).map(|(_, key)| *key);
         let is_shown = |key: &NodeKey| {
-            self.modals_above(*key).all(|(outer, is_content)| !is_content || self.is_open(outer))
+            !self.is_hidden(*key)
+                && self
+                    .modals_above(*key)
+                    .all(|(outer, is_content)| !is_content || self.is_open(outer))
         };
         open.rev().find(is_shown)
     }

@@ -15,7 +15,7 @@ use crate::limits::{self, Allowance};
 use crate::model::{Component, RowKey, Scope, Surface};
 use crate::pointer;
 use crate::value::{Str, Value};
-use crate::widgets::{Child, Resolver, Severity};
+use crate::widgets::{Child, Resolver, Severity, Visibility};
 
 pub(super) struct Field {
     pub target: Target,
@@ -63,26 +63,27 @@ impl<'a> Form<'a> {
         let mut form =
             Self { env, surface, data, button, places, holds_field, trail, work, fields };
         if let Some(root) = surface.root().filter(|_| !places.is_empty()) {
-            form.visit(root, &Arc::default())?;
+            form.visit(root, &Arc::default(), false)?;
         }
         Some(form.fields)
     }
 
-    fn visit(&mut self, id: &Str, scope: &Arc<Scope>) -> Option<()> {
+    fn visit(&mut self, id: &Str, scope: &Arc<Scope>, is_hidden: bool) -> Option<()> {
         self.spend(limits::WORK_FOR_A_NODE)?;
         let component = self.surface.component(id).filter(|found| self.holds_field(found, 0));
         let Some(component) = component.filter(|_| self.trail.len() < limits::TREE_DEPTH) else {
             return Some(());
         };
         self.trail.push(Child { component: id.clone(), scope: scope.clone() });
+        let is_hidden = is_hidden || self.hides(component, scope)?;
         if is_field(component) {
-            self.add(component, scope)?;
+            self.add(component, scope, is_hidden)?;
         }
         // The button that opens a modal does not submit what is inside it.
         let is_opened = matches!(component.prop("trigger"), Some(Expr::Child(trigger)) if *trigger == self.button.component.id);
         for (child, rows) in component.children().into_iter().filter(|_| !is_opened) {
             let Some(rows) = rows else {
-                self.visit(child, scope)?;
+                self.visit(child, scope, is_hidden)?;
                 continue;
             };
             let holds_field =
@@ -102,7 +103,7 @@ impl<'a> Form<'a> {
                 self.spend(limits::WORK_FOR_A_NODE / 4)?;
                 let row = list.row(&key, index);
                 if n == 0 || self.is_read(&row.place) {
-                    self.visit(child, &Arc::new(row))?;
+                    self.visit(child, &Arc::new(row), is_hidden)?;
                 }
             }
         }
@@ -110,16 +111,42 @@ impl<'a> Form<'a> {
         Some(())
     }
 
-    fn add(&mut self, component: &Arc<Component>, scope: &Arc<Scope>) -> Option<()> {
-        let resolver = || {
-            let mut eval = Evaluator::new(self.env, &self.button.surface, self.surface, scope);
-            eval.data = self.data;
-            Resolver::new(eval, component, scope)
-        };
+    fn evaluator<'s>(&'s self, scope: &'s Scope) -> Evaluator<'s> {
+        let mut eval = Evaluator::new(self.env, &self.button.surface, self.surface, scope);
+        eval.data = self.data;
+        eval
+    }
+
+    fn hides(&mut self, component: &Component, scope: &Scope) -> Option<bool> {
+        let mut eval = self.evaluator(scope);
+        let is_hidden = Visibility::of(component, &mut eval).is_hidden;
+        self.spend(eval.trace.spent as u64).map(|()| is_hidden)
+    }
+
+    fn add(
+        &mut self,
+        component: &Arc<Component>,
+        scope: &Arc<Scope>,
+        is_hidden: bool,
+    ) -> Option<()> {
+        let resolver = || Resolver::new(self.evaluator(scope), component, scope);
+        let target =
+            || Target { component: component.clone(), scope: scope.clone(), ..self.button.clone() };
         let keys = component.props.iter().map(|(key, _)| key);
         let edited = keys.filter(|key| !component.is_field() || *key == "value");
         let mut places = edited.filter_map(|key| resolver().place(key));
         let Some(place) = places.find(|place| self.is_read(place)) else { return Some(()) };
+        if is_hidden {
+            // It still counts as a field, so that what was typed into it is remembered as typed.
+            self.fields.push(Field {
+                target: target(),
+                place,
+                shown: None,
+                has_checks: false,
+                error: None,
+            });
+            return Some(());
+        }
         let (resolved, mut again) = (resolver().resolve(), resolver());
         let widget = &resolved.props.widget;
         let shown = widget.shown().and_then(|edit| accept(&mut again, widget, edit));
@@ -130,11 +157,7 @@ impl<'a> Form<'a> {
             Box::new(FieldError { message, is_malformed: resolved.is_malformed, trail })
         });
         self.fields.push(Field {
-            target: Target {
-                component: component.clone(),
-                scope: scope.clone(),
-                ..self.button.clone()
-            },
+            target: target(),
             place,
             shown: shown.filter(|shown| held != Some(shown)),
             has_checks: error.is_some() || component.prop("@checks").is_some(),

@@ -84,6 +84,9 @@ impl View<'_> {
         let mut pending = Vec::from_iter(content);
         while let Some((_, node)) = pending.pop().and_then(|key| forest.node(*key)) {
             let (props, widget) = (&node.props, &node.props.widget);
+            if props.hidden {
+                continue;
+            }
             json.clear();
             match widget.shown() {
                 Some(_) => write_json(&mut json, &(widget.name(), widget.label())),

@@ -21,6 +21,7 @@ const ID_BYTES: usize = 128;
 /// What the user is told when a tap cannot be taken to mean what was on screen.
 pub(super) const CHANGED: &str = "This changed before your tap arrived. Check it and try again.";
 pub(super) const GONE: &str = "This is no longer available.";
+const DISABLED: &str = "This is not available now.";
 const STILL_CHECKING: &str = "This cannot be sent yet. Check it and try again.";
 const TOO_LARGE: &str = "This form is too large to send.";
 
@@ -186,7 +187,8 @@ impl View<'_> {
                 Resolver::new(evaluator(data.root()), &target.component, &target.scope).resolve();
             let problems = button.props.problems.into_iter();
             let mut errors = problems.filter(|problem| problem.severity == Severity::Error);
-            errors.find(|_| button.props.disabled).map(|problem| problem.message)
+            let message = || errors.next().map_or_else(|| DISABLED.into(), |error| error.message);
+            button.props.disabled.then(message)
         });
         let own_error = own_error.flatten();
 

@@ -20,7 +20,7 @@ use super::seen::Seen;
 use crate::eval::{Environment, Evaluator, Trace};
 use crate::expr::Expr;
 use crate::limits;
-use crate::model::{Component, Surface, is_replaced};
+use crate::model::{Component, Surface, is_replaced, place_of_component};
 use crate::pointer::ancestors;
 use crate::value::Str;
 use crate::widgets::{
@@ -180,6 +180,9 @@ impl Tree {
                 row.as_ref().is_none_or(|row| self.nodes[key].scope.identity == row)
             };
             self.stale.extend(instances.filter(is_wanted));
+            if row.is_none() {
+                self.stale.extend(self.readers.at(&place_of_component(id)));
+            }
         }
         places.sort_unstable();
         places.dedup();

@@ -15,7 +15,7 @@ pub struct Button {
 
 choices! {
     /// The look of a [`Button`].
-    ButtonVariant: Primary, Borderless
+    ButtonVariant: Primary, Borderless, Destructive
 }
 
 impl Component for Button {
@@ -28,6 +28,10 @@ impl Component for Button {
             Field::optional("variant", Shape::one_of("default primary borderless")).since(V09),
             Field::required("action", Shape::Action),
             Field::optional("primary", Shape::Bool).until(V08),
+            Field::optional("variant", Shape::one_of("default primary borderless destructive"))
+                .since(V09)
+                .only_in_easel(),
+            Field::optional("disabled", Shape::Bool.dynamic()).only_in_easel(),
         ]
     }
 

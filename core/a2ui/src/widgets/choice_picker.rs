@@ -8,6 +8,7 @@ use crate::value::Value;
 use crate::version::Version::{self, V08, V09};
 
 const OPTIONS_IN_A_PAGE: usize = 102;
+const OPTIONS_IN_A_MENU: usize = 300;
 /// In kilobytes of a page's memory.
 const OPTION_WEIGHT: usize = 9;
 
@@ -49,7 +50,7 @@ pub struct ChoiceOption {
 
 choices! {
     /// The look of a [`ChoicePicker`].
-    DisplayStyle: Chips
+    DisplayStyle: Chips, Dropdown
 }
 
 impl Component for ChoicePicker {
@@ -72,6 +73,9 @@ impl Component for ChoicePicker {
             Field::optional("displayStyle", Shape::one_of("checkbox chips")).in_v08("variant"),
             Field::optional("filterable", Shape::Bool),
             Field::optional("maxAllowedSelections", Shape::integer_from(f64::MIN)).until(V08),
+            Field::optional("displayStyle", Shape::one_of("checkbox chips dropdown"))
+                .in_v08("variant")
+                .only_in_easel(),
         ]
     }
 
@@ -89,14 +93,20 @@ impl Component for ChoicePicker {
             Some(variant) => variant == "multipleSelection",
             None => max.map_or(component.type_name() == "MultipleChoice", |max| max > 1.0),
         };
+        // A menu holds one choice, has no search field, and has an element for every option.
+        let filterable = component.flag("filterable");
+        let fits_a_menu = !multiple && !filterable && options.len() <= OPTIONS_IN_A_MENU;
+        let display_style = component
+            .choice("displayStyle")
+            .filter(|style| *style != DisplayStyle::Dropdown || fits_a_menu);
         Self {
             label,
             value: chosen.filter(|choice| !choice.is_empty()).map(String::from).collect(),
             options,
             multiple,
             max: max.filter(|_| multiple).map(|max| max as usize),
-            display_style: component.choice("displayStyle"),
-            filterable: component.flag("filterable"),
+            display_style,
+            filterable,
         }
     }
 

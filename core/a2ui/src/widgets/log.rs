@@ -3,11 +3,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{Component, Resolver, escape_bytes};
+use super::{Component, Resolver};
 use crate::catalog::{Field, Shape};
 use crate::limits;
 use crate::model::RowKey;
-use crate::value::Value;
 use crate::version::Version;
 
 /// How many lines a screen gets while it follows the end. They fill the box three times.
@@ -44,7 +43,7 @@ impl Component for Log {
     }
 
     fn resolve(component: &mut Resolver) -> Self {
-        let requested = component.requested_rows();
+        let requested = component.take_window().map_or(0..0, |window| window.requested());
         // Only the lines in the window are copied and counted, so an append costs the same at any length.
         let all = component.expression("lines").map(|lines| component.eval.value(lines));
         let all = all.unwrap_or_default();
@@ -61,7 +60,7 @@ impl Component for Log {
             (total, shown, lines)
         };
         for line in &lines {
-            component.keep(size_of::<Value>() + line.len() + escape_bytes(line));
+            component.keep_text(line);
             component.weigh(LINE_WEIGHT);
             component.weigh_text(line);
         }

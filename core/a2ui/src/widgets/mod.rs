@@ -34,19 +34,20 @@ mod table;
 mod tabs;
 mod text;
 mod text_field;
+mod visibility;
 mod window;
 
 use std::borrow::Cow;
 
 use serde::Serialize;
 
-pub use self::{alert::*, code::*, grid::*, log::*, metric::*, progress::*};
 pub use self::{
-    badge::*, button::*, card::*, chart::*, check_box::*, checks::*, choice_picker::*, custom::*,
-    date_time_input::*, divider::*, icon::*, image::*, modal::*, placeholders::*, players::*,
-    props::*, slider::*, stacks::*, surface::*, table::*, tabs::*, text::*, text_field::*,
+    alert::*, badge::*, button::*, card::*, chart::*, check_box::*, checks::*, choice_picker::*,
+    code::*, custom::*, date_time_input::*, divider::*, grid::*, icon::*, image::*, log::*,
+    metric::*, modal::*, placeholders::*, players::*, progress::*, props::*, slider::*, stacks::*,
+    surface::*, table::*, tabs::*, text::*, text_field::*,
 };
-pub(crate) use self::{resolver::*, window::Window};
+pub(crate) use self::{resolver::*, visibility::Visibility, window::Window};
 use crate::catalog::Field;
 use crate::limits;
 use crate::locale::Locale;
@@ -234,8 +235,8 @@ macro_rules! widgets {
 
 widgets! {
     catalog:
-        Alert, Code, Grid, Log, Metric, Progress,
-        AudioPlayer, Badge, Button, Card, Chart, CheckBox, ChoicePicker, Column, DateTimeInput, Divider, Icon,
-        Image, List, Modal, Row, Slider, Table, Tabs, Text, TextField, Video;
+        Alert, AudioPlayer, Badge, Button, Card, Chart, CheckBox, ChoicePicker, Code, Column,
+        DateTimeInput, Divider, Grid, Icon, Image, List, Log, Metric, Modal, Progress, Row,
+        Slider, Table, Tabs, Text, TextField, Video;
     others: Custom, Pending, Surface, Unknown;
 }

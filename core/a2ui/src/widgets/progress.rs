@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Component, Resolver};
 use crate::catalog::{Field, Shape};
+use crate::locale::decimal_of;
 use crate::value::Value;
 use crate::version::Version;
 
@@ -19,7 +20,7 @@ pub struct Progress {
     pub value: Option<f64>,
     /// The value at which the bar is full.
     pub max: f64,
-    /// The share as a percentage, in the digits of the user's locale.
+    /// The share as a percentage, in the user's locale.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reading: Option<String>,
 }
@@ -43,13 +44,9 @@ impl Component for Progress {
         });
         let max = max.unwrap_or(100.0).max(0.0);
         let value = value.map(|value| value.clamp(0.0, max));
-        let reading = value.and_then(|value| component.locale().reading(percent(value, max)).ok());
-        Self {
-            label: component.text("label"),
-            value,
-            max,
-            reading: reading.map(|digits| digits + "%"),
-        }
+        let share = value.and_then(|value| decimal_of(&percent(value, max).into()));
+        let reading = share.and_then(|share| component.locale().percent(share, None).ok());
+        Self { label: component.text("label"), value, max, reading }
     }
 
     fn label(&self) -> Option<Cow<'_, str>> {

@@ -18,7 +18,10 @@ pub struct Props {
     /// What the agent wants assistive technology to say of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub a11y: Option<Box<Accessibility>>,
-    /// Whether its action is refused, because one of its checks fails with an error.
+    /// Whether its `visible` is false. Neither it nor its children may then be shown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// Whether its action is refused: the agent has disabled it, or one of its checks fails with an error.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub disabled: bool,
     /// Its checks that fail now.
@@ -34,8 +37,8 @@ pub struct Props {
 
 impl From<Widget> for Props {
     fn from(widget: Widget) -> Self {
-        let (weight, a11y, disabled, problems, touched, sent) = Default::default();
-        Self { widget, weight, a11y, disabled, problems, touched, sent }
+        let (weight, a11y, hidden, disabled, problems, touched, sent) = Default::default();
+        Self { widget, weight, a11y, hidden, disabled, problems, touched, sent }
     }
 }
 

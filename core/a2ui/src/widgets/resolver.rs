@@ -2,20 +2,25 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::de::value::StrDeserializer;
 
 use super::checks::failed_checks;
+use super::visibility::hidden_rows;
 use super::window::Rows;
-use super::{Accessibility, Custom, FailedCheck, Props, Severity, Unknown, Widget, Window};
+use super::{
+    Accessibility, Custom, FailedCheck, Props, Severity, Unknown, Visibility, Widget, Window,
+};
 use crate::catalog::Implementation;
 use crate::eval::{Evaluator, Trace};
 use crate::expr::{Expr, Template};
 use crate::locale::Locale;
-use crate::model::{Component, Entry, Local, LocalKey, Provenance, Scope, Surface, TIME_PICKERS};
+use crate::model::{
+    Component, Entry, Exposure, Local, LocalKey, Provenance, Scope, Surface, TIME_PICKERS,
+    place_of_component,
+};
 use crate::problem::quotable;
 use crate::value::{NULL, Str, Value, key_bytes};
 use crate::{limits, urls};
@@ -91,6 +96,8 @@ pub(crate) struct Resolver<'a> {
     window: Option<&'a mut Option<Box<Window>>>,
     pub(super) children: Vec<Child>,
     rejection: Option<String>,
+    /// That of its scope, or more if its own `visible` reads typed text.
+    pub(super) exposure: Exposure,
     page_weight: u64,
 }
 
@@ -106,6 +113,7 @@ impl<'a> Resolver<'a> {
             window: None,
             children: Vec::new(),
             rejection: None,
+            exposure: scope.exposure,
             page_weight: source.page_weight(),
         }
     }
@@ -115,7 +123,15 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(mut self) -> Resolved {
+        let Visibility { is_hidden: hidden, is_typed } =
+            Visibility::of(self.source, &mut self.eval);
+        if is_typed {
+            self.exposure = self.exposure.max(Exposure::ShownByTyping);
+        }
         let widget = self.widget();
+        for child in self.children.iter_mut().filter(|child| child.scope.exposure < self.exposure) {
+            Arc::make_mut(&mut child.scope).exposure = self.exposure;
+        }
         let weight = self.number("weight").filter(|weight| *weight > 0.0);
         let a11y = Accessibility::resolve(&mut self);
         let (mut problems, is_malformed) = (failed_checks(&mut self), self.rejection.is_some());
@@ -124,9 +140,14 @@ impl<'a> Resolver<'a> {
         }
         problems.first().inspect(|problem| self.weigh_text(&problem.message));
         let touched = !problems.is_empty() && self.is_touched();
-        let disabled = matches!(widget, Widget::Button(_) | Widget::Custom(_))
-            && problems.iter().any(|problem| problem.severity == Severity::Error);
-        let props = Props { widget, weight, a11y, disabled, problems, touched, sent: false };
+        let has_error = || problems.iter().any(|problem| problem.severity == Severity::Error);
+        let disabled = match widget {
+            Widget::Button(_) => self.flag("disabled") || has_error(),
+            Widget::Custom(_) => has_error(),
+            _ => false,
+        };
+        let props =
+            Props { widget, weight, a11y, hidden, disabled, problems, touched, sent: false };
         Resolved {
             props,
             children: self.children,
@@ -193,8 +214,7 @@ impl<'a> Resolver<'a> {
 
     /// Counts a text that the widget has built towards the view's limit.
     pub fn keep_text(&mut self, text: &str) {
-        let escapes = text.bytes().filter(|byte| *byte < b' ').count();
-        self.keep(size_of::<String>() + text.len() + 5 * escapes);
+        self.keep(size_of::<String>() + text.len() + escape_bytes(text));
     }
 
     /// Counts work that grows only with the size of the data, in nanoseconds. It goes towards the
@@ -313,12 +333,20 @@ impl<'a> Resolver<'a> {
         read_choice(&self.value(key))
     }
 
-    /// A property that is safe to load as a picture, a film or a sound.
-    pub fn media_url(&mut self, key: &str) -> Option<String> {
+    /// A property that is safe to load as a picture, a film or a sound. `most` is the greatest
+    /// exposure at which the widget's request does not depend on what was typed.
+    pub fn media_url(&mut self, key: &str, most: Exposure) -> Option<String> {
         let value = self.untyped(key)?;
-        self.eval.expect(&value, "an http, https or data URL", |url| {
-            Some(url.as_str()?.trim()).filter(|url| urls::is_media(url)).map(String::from)
-        })
+        let url = self.eval.expect(&value, "an http, https or data URL", |url| {
+            Some(url.as_str()?.trim()).filter(|url| urls::is_media(url))
+        })?;
+        if self.exposure > most && urls::is_remote(url) {
+            self.eval.trace.faults.push(format!(
+                "`{key}` is not loaded, because `visible` depends on typed text, which the request could give away"
+            ));
+            return None;
+        }
+        Some(url.into())
     }
 
     /// The agent's value of a property that makes the page load something, or `None` if what the
@@ -355,12 +383,6 @@ impl<'a> Resolver<'a> {
         self.add_children(self.expression(key)?, window)
     }
 
-    /// The rows that the screen has asked for, for a widget that holds its rows itself. The range is
-    /// empty until it has asked.
-    pub(super) fn requested_rows(&mut self) -> Range<usize> {
-        self.window.take().map_or(0..0, |window| window.get_or_insert_default().requested())
-    }
-
     /// Adds a child even if `expr` names none, so that the later children keep their positions.
     pub fn add_child(&mut self, expr: Option<&Expr>) {
         let component = if let Some(Expr::Child(id)) = expr { id.clone() } else { Str::default() };
@@ -394,11 +416,26 @@ impl<'a> Resolver<'a> {
         window: Option<&mut Window>,
     ) -> Option<WindowedRows> {
         let (place, items) = self.eval.rows(&template.rows);
-        let list = self.scope.list(place, self.eval.data);
-        let (total, shown): (_, Cow<[_]>) = match window.map(|window| window.select(items)) {
-            Some((total, shown)) => (Some(total), shown.into()),
-            None => (None, Rows::of(items).all().into()),
-        };
+        let mut list = self.scope.list(place, self.eval.data);
+        let mut hidden = Vec::new();
+        if window.is_some() && items.row_count() > limits::UNWINDOWED_ROWS {
+            self.eval.trace.reads.push(place_of_component(&template.component));
+            let row = self.eval.surface.component(&template.component);
+            let mut is_typed = self.exposure > Exposure::Untyped;
+            if let Some(condition) = row.and_then(|row| row.prop("@visible")) {
+                let (rows, reads_typed) =
+                    hidden_rows(condition, &list.place, items, &mut self.eval);
+                (hidden, is_typed) = (rows, is_typed || reads_typed);
+            }
+            if is_typed {
+                list.exposure = Exposure::SentByTyping;
+            }
+        }
+        let (total, shown): (_, Cow<[_]>) =
+            match window.map(|window| window.select_visible(items, &hidden)) {
+                Some((total, shown)) => (Some(total), shown.into()),
+                None => (None, Rows::of(items).all().into()),
+            };
         self.children.extend(shown.iter().map(|row| Child {
             component: template.component.clone(),
             scope: Arc::new(list.row(&row.key, row.index)),
@@ -409,7 +446,7 @@ impl<'a> Resolver<'a> {
 }
 
 /// What a text grows by in a frame, where JSON writes a control character as six bytes.
-pub(super) fn escape_bytes(text: &str) -> usize {
+fn escape_bytes(text: &str) -> usize {
     5 * text.bytes().filter(|byte| *byte < b' ').count()
 }
 

@@ -22,7 +22,7 @@ pub struct Slider {
     pub max: f64,
     /// The distance between two values that the user can set.
     pub step: f64,
-    /// The value in the user's locale, to show beside a label.
+    /// The value in the user's locale, to show above it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reading: Option<String>,
 }
@@ -39,6 +39,7 @@ impl Component for Slider {
             Field::optional("max", Shape::number()).required_if(version > V08).in_v08("maxValue"),
             Field::required("value", Shape::number().dynamic()),
             Field::optional("steps", Shape::integer_from(1.0)).since(V1),
+            Field::optional("step", Shape::number()).only_in_easel(),
         ]
     }
 
@@ -51,13 +52,14 @@ impl Component for Slider {
         let value = value.unwrap_or(min).clamp(min, max);
         // The step follows the agent's value and not the user's, or it would change under a finger.
         let start = component.original("value").map_or(Some(value), Value::to_number);
-        let step = match component.number("steps") {
-            Some(steps) if steps >= 1.0 => (max - min) / steps,
+        let step = match (component.number("step"), component.number("steps")) {
+            (Some(step), _) if step > 0.0 => step,
+            (_, Some(steps)) if steps >= 1.0 => (max - min) / steps,
             _ => default_step(min, max, start.unwrap_or(min).clamp(min, max)),
         };
         let step = if step > 0.0 && step.is_finite() { step } else { 1.0 };
         let value = on_step(value, min, max, step);
-        let reading = label.as_ref().map(|_| component.locale().reading(value).unwrap_or_default());
+        let reading = component.locale().reading(value).ok();
         Self { label, value, min, max, step, reading }
     }
 

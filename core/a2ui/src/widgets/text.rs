@@ -38,6 +38,7 @@ impl Component for Text {
         vec![
             Field::required("text", Shape::dynamic_text()),
             Field::optional("variant", Shape::one_of(variants)).in_v08("usageHint"),
+            Field::optional("plain", Shape::Bool).only_in_easel(),
         ]
     }
 
@@ -47,6 +48,9 @@ impl Component for Text {
         // "# Title" in a heading is one heading, not two.
         if variant.is_some_and(|variant| variant != TextVariant::Caption) {
             md = md.map(|nodes| markdown::unwrap_lone(nodes, |tag| tag.starts_with('h')));
+        }
+        if variant == Some(TextVariant::Caption) && text.starts_with("* ") {
+            md = md.map(footnote);
         }
         let pieces = md.as_deref().map_or(0, Markdown::count);
         component.keep(pieces * size_of::<MarkdownElement>() / 2);
@@ -71,6 +75,16 @@ impl Component for Text {
     }
 }
 
+/// Makes a list of one item the footnote that it was meant as, with its asterisk.
+fn footnote(nodes: Vec<Markdown>) -> Vec<Markdown> {
+    if let [Markdown::Element(list)] = nodes.as_slice()
+        && let [Markdown::Element(item)] = list.children.as_slice()
+    {
+        return [&[Markdown::Text("* ".into())], item.children.as_slice()].concat();
+    }
+    nodes
+}
+
 /// The text, and its tree if the agent's part of it has markup.
 fn words(component: &mut Resolver) -> (String, Option<Vec<Markdown>>) {
     let Some(expr) = component.expression("text") else { return Default::default() };
@@ -78,7 +92,7 @@ fn words(component: &mut Resolver) -> (String, Option<Vec<Markdown>>) {
     let (value, read) = component.eval.watching(|eval| eval.value(expr));
     let text = value.to_text().into_owned();
     component.keep(frame_bytes(&value));
-    if value.as_str().is_none() || !markdown::may_have_markup(&text) {
+    if value.as_str().is_none() || !markdown::may_have_markup(&text) || component.flag("plain") {
         return (text, None);
     }
     if read < Some(Provenance::Typed) && sent_texts.is_empty() {

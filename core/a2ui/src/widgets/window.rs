@@ -71,7 +71,16 @@ impl Window {
     /// The number of rows, and those to show. When rows are added or removed above the user's
     /// place, the window moves by as many, so that the user keeps seeing the same ones.
     pub(super) fn select(&mut self, items: &Value) -> (usize, &[ShownRow]) {
-        let rows = Rows { order: self.order.as_ref(), ..Rows::of(items) };
+        self.select_visible(items, &[])
+    }
+
+    /// As [`select`](Self::select), where `hidden` says which items to leave out.
+    pub(super) fn select_visible(
+        &mut self,
+        items: &Value,
+        hidden: &[bool],
+    ) -> (usize, &[ShownRow]) {
+        let rows = Rows { order: self.order.as_ref(), ..Rows::without(items, hidden) };
         let total = rows.len();
         self.wanted = if total > limits::UNWINDOWED_ROWS {
             let sought = self.sought.take().map(|index| rows.rank_of(index));
@@ -133,18 +142,24 @@ impl Window {
     }
 }
 
-/// The items of a list or a map that are not deleted.
+/// The items of a list or a map that are neither deleted nor hidden.
 pub(super) struct Rows<'a> {
     items: &'a Value,
-    /// For each deleted item, in order, its index and the number of rows before it.
+    /// For each other item, in order, its index and the number of rows before it.
     gaps: Vec<(usize, usize)>,
     order: Option<&'a Order>,
 }
 
 impl<'a> Rows<'a> {
     pub fn of(items: &'a Value) -> Self {
+        Self::without(items, &[])
+    }
+
+    fn without(items: &'a Value, hidden: &[bool]) -> Self {
+        let is_gap =
+            |(index, item): &(usize, &Value)| item.is_null() || hidden.get(*index) == Some(&true);
         let mut gaps = Vec::new();
-        items.rows().enumerate().filter(|(_, item)| item.is_null()).for_each(|(index, _)| {
+        items.rows().enumerate().filter(is_gap).for_each(|(index, _)| {
             gaps.push((index, index - gaps.len()));
         });
         Self { items, gaps, order: None }

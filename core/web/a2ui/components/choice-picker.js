@@ -1,7 +1,10 @@
+/** @import { ViewNode } from "../node.js" */
 /** @import { ChoiceOption } from "../protocol.js" */
+/** @import { PropsOf, Widget } from "../types.js" */
 import { element, elementsOf, setAttribute, setChildren, setText } from "../dom.js";
 import { LongList } from "../long-list.js";
 import { defineWidget } from "../widgets.js";
+import { field } from "./fields.js";
 import { problemsOf } from "./problems.js";
 
 /** More options than this scroll in a box, which holds this many, and at most two more for the focus. */
@@ -18,7 +21,35 @@ const searchable = (text) =>
     .toUpperCase()
     .replace(/\p{Mn}|[ØŁĐ]/gu, (mark) => "OLD"["ØŁĐ".indexOf(mark)] ?? "");
 
+/**
+ * The system's own menu. Its first option stands for no choice, and cannot be chosen.
+ * @param {ViewNode} node
+ * @returns {Widget<PropsOf<"ChoicePicker">>}
+ */
+function dropdown(node) {
+  const select = element("select", "box");
+  const { el, control, describe } = field(node, select, () => [select.value]);
+  let listed = "";
+  return {
+    el,
+    control,
+    fits: ({ displayStyle }) => displayStyle === "dropdown",
+    update(props) {
+      const { options, value } = props;
+      describe(props, "Choice");
+      // New elements would close the menu if it is open.
+      if (listed !== JSON.stringify(options)) {
+        listed = JSON.stringify(options);
+        const none = Object.assign(new Option("Choose…", ""), { disabled: true, hidden: true });
+        select.replaceChildren(none, ...options.map(({ label, value }) => new Option(label, value)));
+      }
+      select.selectedIndex = options.findIndex((option) => option.value === value[0]) + 1;
+    },
+  };
+}
+
 defineWidget("ChoicePicker", (node) => {
+  if (node.props.displayStyle === "dropdown") return dropdown(node);
   const legend = element("legend", "label");
   const filter = element("input", "box");
   const list = element("div");
@@ -76,6 +107,7 @@ defineWidget("ChoicePicker", (node) => {
 
   return {
     el,
+    fits: ({ displayStyle }) => displayStyle !== "dropdown",
     update(props) {
       const { label, options, value, multiple, max = Infinity, displayStyle, filterable } = props;
       chosen = value;

@@ -12,7 +12,7 @@ const INPUT_TYPES = { obscured: "password", date: "date" };
 /**
  * An input with its label and its problems.
  * @param {ViewNode} node
- * @param {HTMLInputElement | HTMLTextAreaElement} control
+ * @param {HTMLElement} control
  * @param {() => unknown} read The value to send after an edit.
  * @param {Element[]} extras
  */

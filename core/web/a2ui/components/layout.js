@@ -57,7 +57,8 @@ export function stack(node, type) {
       if (total) el.classList.add("long");
       el.style.setProperty("--digits", listStyle === "ordered" ? `${String(total ?? children.length).length}` : "");
       setAttribute(el, "tabindex", sideways && 0);
-      setChildren(el, elementsOf(children));
+      // The style sheet's rules for neighbours would count a hidden child.
+      setChildren(el, elementsOf(children.filter(({ props }) => !props.hidden)));
       if (total) {
         longList ??= new LongList(node, (start, end) =>
           node.connection.tell({ t: "window", k: node.key, start, end, keep: rowAround(document.activeElement) }),

@@ -6,13 +6,13 @@ const UNKNOWN_ICON = '<circle cx="12" cy="12" r="8" stroke-dasharray="2 4.3"/>';
 defineWidget("Image", () => {
   const img = element("img");
   const el = element("div", "", img);
-  img.loading = "lazy";
   img.onload = () => setAttribute(el, "data-state", "loaded");
   img.onerror = () => setAttribute(el, "data-state", "missing");
   return {
     el,
     control: img,
-    update({ url, description = "", fit = "", variant = "" }) {
+    update({ url, description = "", fit = "", variant = "", eager }) {
+      img.loading = eager ? "eager" : "lazy";
       el.className = `Image ${variant}`;
       if (url !== img.getAttribute("src")) setAttribute(el, "data-state", !url && "missing");
       setAttribute(img, "src", url);

@@ -130,6 +130,21 @@ defineWidget("Modal", (node) => {
   };
 });
 
+/**
+ * Hides or shows a component. Nothing that is hidden may go on playing, or hold a modal open.
+ * @param {HTMLElement} el
+ * @param {boolean} hidden
+ */
+export function setHidden(el, hidden) {
+  if (el.hidden === hidden) return;
+  el.hidden = hidden;
+  if (hidden) {
+    pauseMedia(el);
+    for (const dialog of el.querySelectorAll("dialog")) dialog.close();
+  }
+  arrangeDialogsSoon();
+}
+
 function arrangeDialogsSoon() {
   if (!arrangementDue) queueMicrotask(arrangeDialogs);
   arrangementDue = true;

@@ -15,6 +15,7 @@ const SLIDER_STYLES = `
 }
 
 .reading {
+  grid-column: 2;
   font-size: 0.875rem;
   font-variant-numeric: tabular-nums;
   font-weight: 600;
