@@ -23,6 +23,12 @@ fn canvas_commands() -> Vec<String> {
     COMMANDS.map(str::to_owned).into()
 }
 
+/// The `canvas` tool for a model's list of tools, as JSON: `{name, description, inputSchema}`.
+#[uniffi::export]
+fn canvas_tool() -> String {
+    canvas::tool::definition_json()
+}
+
 /// The `CANVAS_A2UI …` line that tells an OpenClaw agent about an action. `host` is the device's
 /// display name and `instance` its id.
 #[uniffi::export]

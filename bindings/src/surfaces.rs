@@ -72,6 +72,11 @@ impl SurfacesHandle {
         self.surfaces.read(Engine::capabilities)
     }
 
+    /// The text that teaches a model Express and the catalogs.
+    pub fn prompt(&self) -> String {
+        self.surfaces.read(Engine::prompt)
+    }
+
     /// Applies all the A2UI messages in `text`, or none. Whatever shows the surfaces follows.
     pub fn push(&self, text: &str, strict: bool) -> Result<Report> {
         self.update(|engine| engine.push(text, mode(strict)))

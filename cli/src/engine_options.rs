@@ -18,6 +18,12 @@ pub struct EngineOptions {
     /// Show times in this zone, such as Europe/Berlin [default: the system's]
     #[arg(long, value_name = "ZONE", value_parser = known_time_zone)]
     time_zone: Option<String>,
+    #[command(flatten)]
+    catalogs: CatalogOptions,
+}
+
+#[derive(clap::Args)]
+pub struct CatalogOptions {
     /// Add an app's catalog. Its module is the .js file of the same name, if there is one
     #[arg(long, value_name = "JSON")]
     catalog: Vec<PathBuf>,
@@ -44,6 +50,18 @@ impl EngineOptions {
         let locale = self.locale.clone().or_else(system);
         engine
             .set_locale(locale.as_deref().unwrap_or(FALLBACK_LOCALE), self.time_zone.as_deref())?;
+        self.catalogs.register(engine)
+    }
+
+    pub fn engine(&self) -> Result<Engine> {
+        let mut engine = Engine::default();
+        self.configure(&mut engine)?;
+        Ok(engine)
+    }
+}
+
+impl CatalogOptions {
+    pub fn register(&self, engine: &mut Engine) -> Result<()> {
         for path in &self.catalog {
             let module = Some(path.with_extension("js")).filter(|module| module.exists());
             let module = module.map(|module| input::read(&module)).transpose()?;
@@ -52,11 +70,5 @@ impl EngineOptions {
             registered.with_context(|| input::name(path))?;
         }
         Ok(())
-    }
-
-    pub fn engine(&self) -> Result<Engine> {
-        let mut engine = Engine::default();
-        self.configure(&mut engine)?;
-        Ok(engine)
     }
 }

@@ -17,6 +17,7 @@ mod mcp;
 mod node;
 mod output;
 mod preview;
+mod prompt;
 mod render;
 mod scratch;
 mod serve;
@@ -39,6 +40,7 @@ enum Command {
     Preview(preview::Args),
     Check(check::Args),
     Render(render::Args),
+    Prompt(prompt::Args),
     Serve(serve::Args),
     Doc(doc::Args),
     #[cfg(feature = "agent")]
@@ -53,6 +55,7 @@ fn main() -> ExitCode {
         Command::Preview(args) => preview::run(args),
         Command::Check(args) => check::run(args),
         Command::Render(args) => render::run(args),
+        Command::Prompt(args) => prompt::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Doc(args) => doc::run(args),
         #[cfg(feature = "agent")]

@@ -6,6 +6,7 @@ mod bindings;
 mod ci;
 mod crates;
 mod dependencies;
+mod express;
 mod fuzz;
 mod gateway;
 mod ios;
@@ -29,6 +30,7 @@ use steps::Step;
 const STEPS: &[Step] = &[
     Step::new("test rust", "unit, integration and doc tests", rust::test),
     Step::new("test web", "the pages, in Chromium and WebKit", web::test),
+    Step::new("test prompt", "the tokens that the prompt takes", express::test_prompt),
     Step::new("test desktop", "the desktop canvas and MCP", gateway::test_desktop),
     Step::new("test kotlin", "the Kotlin API, on the real library", kotlin::test),
     Step::new("test swift package", "the Swift API, on the real library", swift::test),
@@ -47,6 +49,7 @@ const STEPS: &[Step] = &[
     Step::new("check package", "the contents of `cargo package`", crates::check),
     Step::new("check size", "the library that apps ship", size::check),
     Step::new("interop rust", "others' test vectors (reads ../shared)", rust::interop),
+    Step::new("interop express", "beside the official SDK (reads ../shared)", express::interop),
     Step::new("interop web", "official examples in browsers (reads ../shared)", web::interop),
     Step::new("interop gateway", "nodes on the real OpenClaw (reads ../shared)", gateway::interop),
     Step::new("gateway-all", "`easel node` on three OpenClaw versions", gateway::all_versions),

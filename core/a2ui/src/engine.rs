@@ -142,6 +142,12 @@ impl Engine {
         self.env.catalogs.capabilities().to_json()
     }
 
+    /// The text that teaches a model Express, Easel's catalog and the app's own catalogs, for a system
+    /// prompt or a tool's description.
+    pub fn prompt(&self) -> String {
+        self.env.catalogs.prompt()
+    }
+
     /// Every surface, shown or not, oldest first.
     pub fn surface_ids(&self) -> Vec<String> {
         self.model.surfaces.keys().map(|id| id.as_str().into()).collect()

@@ -52,7 +52,7 @@ pub mod web;
 pub mod widgets;
 
 pub use action::Action;
-pub use catalog::EASEL_CATALOG_ID;
+pub use catalog::{EASEL_CATALOG_ID, easel_catalog_json};
 pub use engine::{Engine, Event};
 pub use limits::PUSH_BYTES;
 pub use report::{Diagnostic, Error, Mode, Report};

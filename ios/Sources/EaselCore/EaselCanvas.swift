@@ -10,6 +10,9 @@ public final class EaselCanvas: Sendable {
   /// The names of the `canvas.*` commands, for a node to advertise.
   public static let commands = canvasCommands()
 
+  /// The `canvas` tool for a model's list of tools, as JSON: `{name, description, inputSchema}`.
+  public static let toolJSON = canvasTool()
+
   /// The host that serves this canvas, and whose documents it shows.
   public let host: EaselHost
   /// The A2UI surfaces that it shows, and that its pushes go to.

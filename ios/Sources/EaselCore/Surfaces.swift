@@ -27,6 +27,9 @@ public struct Surfaces: Sendable {
   /// The versions and catalogs that can be shown, as A2UI's capabilities JSON for an agent.
   public var capabilities: String { handle.capabilities() }
 
+  /// The text that teaches a model A2UI Express and the catalogs, the app's own included.
+  public var prompt: String { handle.prompt() }
+
   /// Applies A2UI messages, all or none. `strict` refuses what could be mended with a warning.
   @discardableResult
   public func push(_ a2ui: String, strict: Bool = false) throws -> PushReport {

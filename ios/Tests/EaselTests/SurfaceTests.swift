@@ -87,6 +87,8 @@ struct SurfaceTests {
         "required":["component","level"]}}}
       """, module: "export const components = {};")
     #expect(surfaces.capabilities.contains(id))
+    #expect(surfaces.prompt.contains("Gauge(level<number>)"))
+    #expect(EaselCanvas.toolJSON.contains("\"inputSchema\""))
 
     let gauge = { (props: String) in
       surface(#"{"id":"root","component":"Gauge"\#(props)}"#, catalog: id)

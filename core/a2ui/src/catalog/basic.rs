@@ -47,8 +47,10 @@ fn build(which: BuiltIn, version: Version, path: &str) -> Catalog {
         add_common_fields(&mut fields, version, entry.takes_checks);
         let properties = Object::of(fields_of(which, fields));
         entry.aliases.iter().chain([&entry.name]).map(move |&name| {
-            let component =
-                ComponentType::new(name, Implementation::BuiltIn(entry), properties.clone());
+            let component = ComponentType {
+                description: entry.hint.into(),
+                ..ComponentType::new(name, Implementation::BuiltIn(entry), properties.clone())
+            };
             (name.into(), Arc::new(component))
         })
     });
@@ -67,6 +69,7 @@ fn build(which: BuiltIn, version: Version, path: &str) -> Catalog {
         components: components.collect(),
         functions,
         theme: theme(version),
+        instructions: Default::default(),
     }
 }
 
@@ -104,7 +107,7 @@ pub(super) fn add_common_fields(fields: &mut Vec<Field>, version: Version, check
     let mut common = vec![
         Field::optional("id", Shape::Opaque),
         Field::optional("component", Shape::Opaque),
-        Field::optional("weight", Shape::number()),
+        Field::optional("weight", Shape::number()).described("share of a Row"),
     ];
     let label = Field::optional("label", Shape::dynamic_text());
     let description = Field::optional("description", Shape::dynamic_text());
@@ -131,8 +134,8 @@ pub(super) fn add_common_fields(fields: &mut Vec<Field>, version: Version, check
         common.push(Field::optional(name, shape.clone()).keyed(&key).standing(bare));
         common.push(Field::optional(&key, shape).standing(prefixed));
     }
-    common
-        .push(Field::optional("visible", Shape::Bool.dynamic()).keyed("@visible").only_in_easel());
+    let visible = Field::optional("visible", Shape::Bool.dynamic()).keyed("@visible");
+    common.push(visible.described("a test; it can filter rows").only_in_easel());
     common.retain(|field| fields.iter().all(|held| held.name != field.name));
     fields.append(&mut common);
 }

@@ -16,11 +16,25 @@ pub(super) fn function(builtin: Builtin, returns: &str, args: Vec<Field>) -> Fun
     }
     FunctionType {
         builtin: Some(builtin),
+        description: hint(builtin).into(),
         args,
         returns: returns.into(),
         agent_may_call: false,
         renderer_may_call: true,
         needs_gesture: builtin.is_action(),
+    }
+}
+
+/// What a model must be told besides the signature, in as few tokens as will do.
+fn hint(builtin: Builtin) -> &'static str {
+    match builtin {
+        Builtin::FormatString => {
+            r#"as in "${/name}: ${round(value:/n)}", with no $ on paths and with named arguments"#
+        }
+        Builtin::FormatDate => r#"as "EEE, MMM d HH:mm""#,
+        Builtin::Aggregate(_) => "`each` is evaluated per item",
+        Builtin::Steps => "several in order; one may be an Event",
+        _ => "",
     }
 }
 

@@ -47,6 +47,7 @@ pub(super) fn read_catalog(json: &str, module: usize) -> Result<Catalog, String>
     };
     let mut catalog =
         Catalog { id: id.into(), module: Some(module), ..basic::catalog(version).clone() };
+    catalog.instructions = root.get_str("instructions").unwrap_or_default().into();
     for (name, schema) in members(root, "components")? {
         let component = reader.component(name, schema, module);
         let component = component.map_err(|reason| format!("component `{name}`: {reason}"))?;
@@ -88,6 +89,11 @@ pub(super) fn list<'a>(schema: &'a Value, key: &str) -> &'a [Value] {
 
 fn names(schema: &Value, key: &str) -> Option<Vec<Str>> {
     Some(schema.get(key)?.items().iter().filter_map(Value::as_str).map(Str::from).collect())
+}
+
+fn description(schema: &Value) -> Str {
+    let mut parts = [schema].into_iter().chain(list(schema, "allOf"));
+    parts.find_map(|part| part.get_str("description")).unwrap_or_default().into()
 }
 
 /// The schemas that apply to the same value as `schema`, but only in some cases.
@@ -202,6 +208,7 @@ impl<'a> Reader<'a> {
         let implementation =
             builtin.map_or(Implementation::Custom(module), |builtin| builtin.implementation);
         Ok(ComponentType {
+            description: description(schema),
             allowed_parents: names(schema, "allowedParents"),
             allowed_children: names(schema, "allowedChildren"),
             ..ComponentType::new(name, implementation, properties)
@@ -233,6 +240,7 @@ impl<'a> Reader<'a> {
         let callers = schema.get_str("allowedCallers").unwrap_or("rendererOnly");
         Ok(FunctionType {
             builtin: None,
+            description: description(schema),
             args,
             returns: returns.and_then(Value::as_str).unwrap_or("any").into(),
             agent_may_call: matches!(callers, "agentOnly" | "rendererOrAgent"),
@@ -342,6 +350,7 @@ impl<'a> Reader<'a> {
     ) -> Result<(), String> {
         let mut field = Field::optional(name, self.property(name, schema, trail)?);
         field.default = schema.get("default").cloned();
+        field.description = description(schema);
         // Before draft 4, a property said for itself that it was required.
         field.required = schema.get("required") == Some(&Value::Bool(true));
         if let Some(at) = into.object.fields.iter().position(|held| *held.name == *name) {

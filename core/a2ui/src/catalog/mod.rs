@@ -2,8 +2,10 @@
 
 mod basic;
 mod basic_functions;
+mod export;
 mod json_schema;
 mod logic_functions;
+mod prompt;
 mod rules;
 mod shape;
 
@@ -19,6 +21,7 @@ use crate::widgets::CatalogEntry;
 use basic::BuiltIn;
 pub use basic::EASEL_CATALOG_ID;
 pub(crate) use basic_functions::{index_function, minimal_function};
+pub use export::easel_catalog_json;
 pub(crate) use rules::Rules;
 pub(crate) use shape::{Bounds, Field, Format, Object, Shape, Standing};
 
@@ -34,6 +37,8 @@ pub(crate) enum Implementation {
 #[derive(Clone, Debug)]
 pub(crate) struct ComponentType {
     pub name: Str,
+    /// What a model is told besides its signature. It may be empty.
+    pub description: Str,
     pub implementation: Implementation,
     pub properties: Object,
     pub allowed_parents: Option<Vec<Str>>,
@@ -44,6 +49,7 @@ impl ComponentType {
     pub(crate) fn new(name: &str, implementation: Implementation, properties: Object) -> Self {
         Self {
             name: name.into(),
+            description: Str::default(),
             implementation,
             properties,
             allowed_parents: None,
@@ -79,6 +85,8 @@ impl ComponentType {
 pub(crate) struct FunctionType {
     /// The engine's implementation, or `None` for a function from one of the app's catalogs.
     pub builtin: Option<Builtin>,
+    /// What a model is told besides its signature. It may be empty.
+    pub description: Str,
     pub args: Object,
     pub returns: Str,
     pub agent_may_call: bool,
@@ -95,6 +103,18 @@ pub(crate) struct Catalog {
     pub components: HashMap<Str, Arc<ComponentType>>,
     pub functions: HashMap<Str, FunctionType>,
     pub theme: Shape,
+    /// What an app's catalog tells a model about using it.
+    pub instructions: Str,
+}
+
+impl Catalog {
+    /// Its components, without the other names that some have.
+    pub(crate) fn listed_components(&self) -> impl Iterator<Item = &ComponentType> {
+        self.components.values().map(|kind| &**kind).filter(|kind| match kind.implementation {
+            Implementation::BuiltIn(entry) => entry.name == kind.name,
+            _ => true,
+        })
+    }
 }
 
 /// The built-in catalogs and those that the app has registered.

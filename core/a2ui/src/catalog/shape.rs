@@ -94,6 +94,8 @@ pub(crate) struct Field {
     pub required: bool,
     pub standing: Standing,
     pub default: Option<Value>,
+    /// What a model is told about it. It may be empty.
+    pub description: Str,
     /// For a built-in component, the versions that have the field.
     pub versions: RangeInclusive<Version>,
     /// For a built-in component, the field's name in v0.8 if that differs.
@@ -121,6 +123,7 @@ impl Field {
             required: false,
             standing: Standing::Own,
             default: None,
+            description: Str::default(),
             versions: Version::V08..=Version::V1,
             v08_name: None,
         }
@@ -153,6 +156,10 @@ impl Field {
     /// of any basic property of the same name, as an enum with further values does.
     pub(crate) fn only_in_easel(self) -> Self {
         Self { standing: Standing::Easel, ..self }
+    }
+
+    pub(crate) fn described(self, description: &str) -> Self {
+        Self { description: description.into(), ..self }
     }
 
     /// Gives the field another name in the model.

@@ -222,9 +222,14 @@ impl<'a> Checker<'a> {
         // A call or a path in a template takes far more memory than its few characters.
         let inner = text.bytes().filter(|byte| matches!(byte, b'$' | b',' | b'(' | b'[')).count();
         self.take_room(inner * 6 * size_of::<Expr>(), at)?;
-        let parts = template::parse(text)
+        let (parts, is_loose) = template::parse(text)
             .map_err(|reason| self.problems.push(Problem::error(code::VALIDATION, reason).at(at)))
             .ok()?;
+        if is_loose {
+            self.report(Severity::Warning, at, || {
+                "in `${…}`, a path has no `$` and each argument has a name, as in `${round(value: /n)}`".into()
+            });
+        }
         let outside = std::mem::replace(&mut self.in_template, true);
         let parts = parts.iter().filter_map(|part| self.any(part, at)).collect();
         self.in_template = outside;

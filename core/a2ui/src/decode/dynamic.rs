@@ -35,6 +35,13 @@ fn is_bare_directive(map: &Map) -> bool {
         }
 }
 
+/// The call in `{"functionCall": {"@call": …}}`. The official Express compiler wraps every call
+/// inside an action in this way, also one that is an argument or a part of an event's context.
+fn wrapped_call(value: &Value) -> Option<&Map> {
+    let call = value.as_map().filter(|map| map.len() == 1)?.get("functionCall")?.as_map()?;
+    has_text(call, "@call").then_some(call)
+}
+
 impl Checker<'_> {
     pub(super) fn is_directive(&self, map: &Map) -> bool {
         map.get("@path").or(map.get("@call")).is_some() || is_bare_directive(map)
@@ -61,6 +68,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn dynamic(&mut self, literal: &Shape, value: &Value, at: &At) -> Option<Expr> {
+        if let Some(call) = wrapped_call(value) {
+            if !matches!(literal, Shape::Any) {
+                self.report(Severity::Tolerated, at, || "only an action has `functionCall`".into());
+            }
+            return self.call(call, Some(literal), &at.key("functionCall"));
+        }
         let version = self.version;
         match (literal, value) {
             (Shape::Ruled(..), Value::Map(map)) if !self.is_directive(map) => {
@@ -205,6 +218,7 @@ impl Checker<'_> {
                     checked.map(|item| item.unwrap_or(Expr::Literal(Value::Null))).collect(),
                 ))
             }
+            _ if wrapped_call(value).is_some() => self.dynamic(&Shape::Any, value, at),
             Value::Map(map) if map.get("@path").or(map.get("@call")).is_some() => {
                 self.directive(&Shape::Any, map, at)
             }

@@ -1,15 +1,19 @@
 //! Parses the `${…}` syntax of `formatString`. Each part becomes the equivalent JSON literal,
 //! binding or call, so that the checker validates templates with the same code as JSON.
 
+use crate::catalog::Catalogs;
 use crate::limits;
 use crate::problem::quotable;
 use crate::value::{Map, Value};
+use crate::version::Version;
 
 const LESS_NESTING: &str = "less nesting";
 
-pub(super) fn parse(text: &str) -> Result<Vec<Value>, String> {
+/// The parts, and whether any is spelt as in Express: with `$` before a path, or with arguments that
+/// have no names. That has one certain meaning, though a template does not allow it.
+pub(super) fn parse(text: &str) -> Result<(Vec<Value>, bool), String> {
     let mut parts = Vec::new();
-    let mut parser = Parser { rest: text };
+    let mut parser = Parser { rest: text, is_loose: false };
     while let Some((before, after)) = parser.rest.split_once("${") {
         parser.rest = after;
         if let Some(plain) = before.strip_suffix('\\') {
@@ -29,11 +33,12 @@ pub(super) fn parse(text: &str) -> Result<Vec<Value>, String> {
         })?);
     }
     parts.extend((!parser.rest.is_empty()).then(|| parser.rest.into()));
-    Ok(parts)
+    Ok((parts, parser.is_loose))
 }
 
 struct Parser<'a> {
     rest: &'a str,
+    is_loose: bool,
 }
 
 /// A parser's result. The error names what was expected, for use in "expected …, found …".
@@ -68,6 +73,10 @@ impl<'a> Parser<'a> {
                 parser.expression(depth + 1).map(|item| items.push(item))
             })?;
             return Ok(items.into_iter().collect());
+        }
+        if self.eat("$") {
+            self.is_loose = true;
+            return Ok(Value::map([("@path", self.word().into())]));
         }
         let word = self.word();
         if self.eat("(") {
@@ -120,9 +129,15 @@ impl<'a> Parser<'a> {
     fn call(&mut self, name: &str, depth: usize) -> Parsed<Value> {
         let mut args = Map::default();
         self.separated(")", |parser| {
-            let key = parser.word();
+            let (before, mut key) = (parser.rest, parser.word());
             if key.is_empty() || !parser.eat(":") {
-                return Err("an argument's name and `:`");
+                let function = Catalogs::easel(Version::V1).functions.get(name);
+                let next = function.and_then(|function| function.args.fields.get(args.len()));
+                // `decimals=2` would pass for a path.
+                let next = next
+                    .filter(|_| !key.contains('=') && !parser.rest.trim_start().starts_with('='));
+                key = &next.ok_or("an argument's name and `:`")?.name;
+                (parser.rest, parser.is_loose) = (before, true);
             }
             parser.expression(depth + 1).map(|value| args.insert(key.into(), value))
         })?;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::compiler::{Compiler, member_shape};
+use super::compiler::{Compiler, SEARCH_BYTES, member_shape};
 use super::syntax::{Kind, Node};
 use crate::catalog::{Catalog, ComponentType, Field, FunctionType, Implementation, Object, Shape};
 use crate::problem::{At, Problem, Severity, code, nearest, quotable};
@@ -137,19 +137,24 @@ impl<'a> Compiler<'a> {
     /// `parameters` in order.
     pub(super) fn arguments(
         &mut self,
-        call: &Node,
+        call: &'a Node,
         given: impl IntoIterator<Item = &'a Node>,
         parameters: &[&Field],
         object: &Object,
         at: &At,
         members: &mut Map,
     ) {
+        if let Some((name, item)) = self.spread_list(call, parameters) {
+            self.report(Severity::Warning, call, "these go in one list, between `[` and `]`");
+            let list = self.list(call, item, &at.key(name));
+            return members.insert(name.into(), list);
+        }
         let (mut unfilled, owner) =
             (parameters.iter(), quotable(call.called().unwrap_or_default()));
         for item in given.into_iter().filter(|item| !is_reserved(item, "catalogId")) {
             let name = match item.key() {
                 Some(key) => Some(object.own_spelling(key)),
-                None => self.parameter_for(item, unfilled.next().copied(), parameters),
+                None => self.parameter_for(item, &mut unfilled, parameters),
             };
             let name = match name {
                 _ if matches!(item.kind, Kind::Skip) => continue,
@@ -182,13 +187,54 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Models write `Button("Go", Event("go"))`, though the second parameter is `variant`.
+    /// The first parameter and the shape of its items, if the arguments can only be those items
+    /// without their brackets, as in `Column(a, b)` and `and(a, b)`.
+    fn spread_list<'f>(
+        &self,
+        call: &Node,
+        parameters: &[&'f Field],
+    ) -> Option<(&'f str, &'f Shape)> {
+        let first = parameters.first().filter(|_| call.items.len() > 1 && !call.is_open)?;
+        let value = |item: &'_ Node| match &item.kind {
+            Kind::Name(name) => self.variable(name),
+            _ => None,
+        };
+        let all = |fits: &dyn Fn(&Node) -> bool| {
+            call.items.iter().all(|item| item.key.is_none() && fits(value(item).unwrap_or(item)))
+        };
+        match first.shape.unruled() {
+            Shape::Children if all(&|item| self.is_component(item)) => {
+                Some((&first.name, &Shape::Child))
+            }
+            Shape::List(item, _)
+                if parameters.len() == 1 && all(&|item| !matches!(item.kind, Kind::List)) =>
+            {
+                Some((&first.name, item))
+            }
+            _ => None,
+        }
+    }
+
+    /// The name of the next of the `unfilled` parameters. Models forget a `variant` in the middle, as
+    /// in `Button("Go", Event("go"))`, and neither an action nor a list can be meant for one.
     fn parameter_for<'f>(
         &mut self,
         item: &'a Node,
-        next: Option<&'f Field>,
+        unfilled: &mut std::slice::Iter<&'f Field>,
         parameters: &[&'f Field],
     ) -> Option<&'f str> {
+        let mut next = unfilled.next().copied();
+        let is_choice = |field: &&Field| {
+            !field.required && matches!(literal_shape(&field.shape), Shape::Enum { .. })
+        };
+        if let Some(skipped) = next.filter(is_choice)
+            && unfilled.as_slice().first().is_some_and(|after| after.required)
+            && matches!(self.resolve(item)?.kind, Kind::List)
+        {
+            let reason = format!("`{}` comes before this; write `_` to skip it", skipped.name);
+            self.report(Severity::Warning, item, reason);
+            next = unfilled.next().copied();
+        }
         let takes_action = |field: &&Field| matches!(field.shape.unruled(), Shape::Action);
         let mut actions = parameters.iter().copied().filter(takes_action);
         let only = actions
@@ -201,6 +247,8 @@ impl<'a> Compiler<'a> {
                 self.report(Severity::Warning, item, reason);
                 Some(&action.name)
             }
+            // A second child, as in `Card("A", "B")`, is not meant for `weight`.
+            None if item.text().is_some() && &*next?.name == "weight" => None,
             None => Some(&next?.name),
         }
     }
@@ -257,7 +305,7 @@ impl<'a> Compiler<'a> {
         }
         // Looking for the nearest name is slow, and a report has only so many errors.
         if self.faults.len() < 2 * crate::limits::DIAGNOSTICS {
-            self.spend(16 << 10, node)?;
+            self.spend(SEARCH_BYTES, node)?;
             let catalogs = self.catalogs.registered().chain([self.catalog]);
             let names = catalogs.flat_map(|own| own.functions.keys().chain(own.components.keys()));
             let reason = format!("the catalog has no function `{}`", quotable(name));

@@ -13,6 +13,7 @@ use super::plan::Scope;
 use super::syntax::{Fault, Kind, Node};
 use crate::catalog::{Catalog, Catalogs, Field, Object, Shape};
 use crate::limits;
+use crate::mend::meant_component;
 use crate::model::Surface;
 use crate::pointer;
 use crate::problem::{At, Problem, Severity, code, quotable};
@@ -21,6 +22,8 @@ use crate::version::Version;
 
 /// About what a component takes besides its values, once it has been compiled and validated.
 const COMPONENT_BYTES: usize = 256;
+/// What looking through a catalog for a name like an unknown one counts as.
+pub(super) const SEARCH_BYTES: usize = 4096;
 
 pub(super) struct Compiler<'a> {
     pub catalogs: &'a Catalogs,
@@ -288,7 +291,7 @@ impl<'a> Compiler<'a> {
         None
     }
 
-    fn list(&mut self, node: &'a Node, shape: &Shape, at: &At) -> Value {
+    pub(super) fn list(&mut self, node: &'a Node, shape: &Shape, at: &At) -> Value {
         let mut items = Vec::with_capacity(node.items.len().min(self.room / size_of::<Value>()));
         for item in &node.items {
             let at = at.index(items.len());
@@ -407,6 +410,8 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn component(&mut self, id: Str, node: &'a Node, is_inline: bool) -> Option<()> {
         let Some(Callee::Component(kind, catalog_id)) = self.callee(node) else { return None };
+        self.spend(if kind.is_none() { SEARCH_BYTES } else { 0 }, node)?;
+        let kind = kind.or_else(|| meant_component(node.called()?, self.catalog));
         let fields = kind.map_or(&[][..], |kind| &kind.properties.fields);
         if node.is_open && !fields.iter().any(|field| field.shape.holds_children()) {
             return Some(());

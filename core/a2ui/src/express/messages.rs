@@ -55,7 +55,8 @@ impl Compiled {
     }
 }
 
-/// The messages for one step of a block, and the faults that validating them would not find.
+/// The surface that a step of a block is for, its messages, and the faults that validating them would
+/// not find.
 /// The memory that they take comes out of `room`.
 pub(crate) fn compile(
     engine: &Engine,
@@ -63,13 +64,14 @@ pub(crate) fn compile(
     plan: &Plan,
     step: usize,
     room: &mut usize,
-) -> (Vec<Compiled>, Vec<Fault>) {
+) -> (Str, Vec<Compiled>, Vec<Fault>) {
     let scope = match plan.steps[step] {
         Step::Assign { scope } | Step::Call { scope, .. } => scope,
         Step::Delete { .. } => 0,
     };
     let mut compiler = Compiler::new(&engine.env.catalogs, statements, &plan.scopes[scope], *room);
     let target = compiler.find_target(&engine.model);
+    let surface = target.id.clone();
     let messages = match plan.steps[step] {
         Step::Assign { .. } => compiler.assignments(target, &engine.model),
         Step::Delete { statement } => {
@@ -86,7 +88,7 @@ pub(crate) fn compile(
         let reason = format!("as JSON, this would nest over {} levels deep", limits::JSON_DEPTH);
         (own.span.clone(), Problem::error(code::RECURSION, reason))
     }));
-    (messages, compiler.faults)
+    (surface, messages, compiler.faults)
 }
 
 pub(super) fn envelope(key: &str, body: Map) -> Value {

@@ -9,6 +9,7 @@ use crate::limits;
 use crate::model::{Origin, Transaction};
 use crate::problem::{Problem, Problems, Severity, code};
 use crate::report::Mode;
+use crate::version::Version;
 
 impl Intake<'_> {
     /// False if the block was refused. It counts as one message, and applies whole or not at all.
@@ -55,11 +56,11 @@ impl Intake<'_> {
         room: &mut usize,
         transaction: &mut Transaction,
     ) -> bool {
-        let (messages, faults) = compile(engine, statements, plan, step, room);
+        let (surface, messages, faults) = compile(engine, statements, plan, step, room);
         let is_error =
             |problem: &Problem| problem.severity.in_mode(self.mode) == Some(Severity::Error);
         let is_refused = faults.iter().any(|(_, problem)| is_error(problem));
-        faults.into_iter().for_each(|(span, problem)| self.note(span, problem));
+        faults.into_iter().for_each(|(span, problem)| self.note_in(&surface, span, problem));
         if is_refused {
             return false;
         }
@@ -75,11 +76,15 @@ impl Intake<'_> {
             for mut problem in errors.into_iter().chain(warnings) {
                 // The pointer leads into JSON that the agent has never seen.
                 let span = compiled.locate(&std::mem::take(&mut problem.pointer));
-                let mut placed = Problems::new(self.mode);
-                placed.push(problem);
-                self.note_all(&span, placed, &taken.surface, taken.version);
+                self.note_in(&taken.surface, span, problem);
             }
             is_accepted
         })
+    }
+
+    fn note_in(&mut self, surface: &str, span: Range<usize>, problem: Problem) {
+        let mut problems = Problems::new(self.mode);
+        problems.push(problem);
+        self.note_all(&span, problems, surface, Version::V1);
     }
 }

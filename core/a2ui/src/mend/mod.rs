@@ -7,5 +7,6 @@ mod paths;
 mod wrappers;
 
 pub(crate) use components::Mender;
+pub(crate) use names::meant_component;
 pub(crate) use paths::{Doubts, review_paths};
 pub(crate) use wrappers::{Unwrapped, is_plain_message, unwrap};

@@ -1,6 +1,8 @@
 //! The other names that models and other catalogs have for things. Differences of case, `-` and `_`
 //! need no row here.
 
+use crate::catalog::{Catalog, ComponentType};
+
 /// For each component, its other names.
 pub(super) const COMPONENTS: &[(&str, &str)] = &[
     ("Text", "Label Heading Header Title Paragraph Markdown"),
@@ -77,4 +79,9 @@ pub(super) fn meant<'a, T>(
     let renamed =
         || rows.into_iter().find_map(|(right, _)| valid.clone().find(|(name, _)| name == right));
     spelled.or_else(renamed).map(|(_, found)| found)
+}
+
+/// The component that `given` stands for. Express needs it before mending, to name its arguments.
+pub(crate) fn meant_component<'a>(given: &str, catalog: &'a Catalog) -> Option<&'a ComponentType> {
+    meant(given, catalog.components.iter().map(|(name, kind)| (name.as_str(), &**kind)), COMPONENTS)
 }

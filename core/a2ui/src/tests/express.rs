@@ -107,6 +107,22 @@ fn local_actions_and_templates_work_as_written() {
 }
 
 #[test]
+fn calls_inside_an_action_work_as_the_official_compiler_wraps_them() {
+    let wrapped = |name, args| json!({"functionCall": call(name, args)});
+    let half = wrapped("divide", json!({"a": bind("/n"), "b": 2}));
+    let price = wrapped("formatNumber", json!({"value": half}));
+    let event = json!({"event": {"name": "go", "context": {"price": price}}});
+    let set = wrapped("set", json!({"target": bind("/n"), "value": half}));
+    let action = wrapped("steps", json!({"actions": [set, event]}));
+    let mut screen = Screen::showing(&surface(json!([button("root", action)]), json!({"n": 12})));
+    screen.tap(screen.key("Button"));
+    assert_eq!(
+        (data_of(&screen.engine), screen.contexts()),
+        (json!({"n": 6}), vec![json!({"price": "3"})])
+    );
+}
+
+#[test]
 fn an_apps_component_takes_its_own_arguments_and_comes_before_easels() {
     let catalog = json!({"catalogId": "app", "components": {"Badge": {"allOf": [
         {"properties": {"weight": {"type": "number"}}},
@@ -154,7 +170,8 @@ fn each_error_is_placed_in_the_express() {
         ("root = Text(\"a)", 2, 13, "never closed"),
         ("root = Text(\"a\", text=\"b\")", 2, 18, "`text` twice"),
         ("root = Text(formatMoney(1))", 2, 13, "no function `formatMoney`"),
-        ("root = Column(Text(\"a\"), Text(\"b\"))", 2, 26, "children go in one list"),
+        ("root = Column([\"a\"], Text(\"b\"))", 2, 22, "children go in one list"),
+        ("root = Text(formatString(\"${round(1, decimals=2)}\"))", 2, 26, "argument's name"),
         ("root = List($/items)", 2, 13, "_template"),
         ("root = Card(\n  Text(formatNumber([1])))", 3, 21, "expected a number, found a list"),
         ("root = Text($/a)\n$/a = add(1, 2)", 3, 1, "only literals"),
@@ -174,6 +191,11 @@ fn each_error_is_placed_in_the_express() {
 fn what_has_one_meaning_is_shown_with_a_warning_that_strict_mode_makes_an_error() {
     for (sloppy, column, cause, exact) in [
         (r#"Button("Go", Event("go"))"#, 21, "`action=`", r#"Button("Go", action=Event("go"))"#),
+        (r#"ChoicePicker("A", ["b"], $/c)"#, 26, "`_`", r#"ChoicePicker("A", _, ["b"], $/c)"#),
+        ("Row(Divider(), Divider())", 1, "one list", "Row([Divider(), Divider()])"),
+        ("Text(or(false, true))", 13, "one list", "Text(or([false, true]))"),
+        (r#"Heading("Hi")"#, 8, "read as `Text`", r#"Text("Hi")"#),
+        (r#"Text(formatString("${if($/a, 1, 2)}"))"#, 26, "no `$`", r#"Text("2")"#),
         ("Row([$/name])", 13, "Text(…)", "Row([Text($/name)])"),
         (r#"Row(Text("a"))"#, 12, "in a list", r#"Row([Text("a")])"#),
         (r#"Card(Text("a", colour="red"))"#, 23, "no property `colour`", r#"Card(Text("a"))"#),

@@ -22,6 +22,7 @@ mod markdown;
 mod near_misses;
 mod pages;
 mod patterns;
+mod prompt;
 mod properties;
 mod records;
 mod replacing;

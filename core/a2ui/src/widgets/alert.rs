@@ -19,6 +19,7 @@ pub struct Alert {
 }
 
 impl Component for Alert {
+    const HINT: &str = "a message";
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 22;
 

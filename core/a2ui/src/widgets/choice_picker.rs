@@ -54,6 +54,7 @@ choices! {
 }
 
 impl Component for ChoicePicker {
+    const HINT: &str = "options may be strings; value binds a list";
     const PAGE_WEIGHT: u64 = 9;
     const ALIASES: &[&str] = &["MultipleChoice"];
     const TAKES_CHECKS: bool = true;

@@ -29,6 +29,7 @@ choices! {
 }
 
 impl Component for Code {
+    const HINT: &str = r#"language "diff" is coloured"#;
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 36;
 

@@ -34,6 +34,7 @@ pub struct DateTimeInput {
 }
 
 impl Component for DateTimeInput {
+    const HINT: &str = "ISO 8601; set enableDate for a date alone";
     const PAGE_WEIGHT: u64 = 74;
     const TAKES_CHECKS: bool = true;
     const IS_FIELD: bool = true;

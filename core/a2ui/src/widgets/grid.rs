@@ -10,6 +10,7 @@ use crate::version::Version;
 pub struct Grid(pub Stack);
 
 impl Component for Grid {
+    const HINT: &str = "tiles, such as Metrics or Images";
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 4;
 

@@ -33,6 +33,7 @@ pub struct Log {
 }
 
 impl Component for Log {
+    const HINT: &str = "follows its end";
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 40;
     const IS_INTERACTIVE: bool = true;

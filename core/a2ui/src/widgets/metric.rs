@@ -34,6 +34,7 @@ choices! {
 }
 
 impl Component for Metric {
+    const HINT: &str = r#"change is such as "+3%""#;
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 18;
 

@@ -85,6 +85,8 @@ pub(crate) trait Component: Sized {
     const ALIASES: &[&str] = &[];
     /// Whether A2UI's basic catalog has it. Easel's catalog has every built-in component.
     const IS_BASIC: bool = true;
+    /// What a model must be told besides its properties' names, in as few tokens as will do.
+    const HINT: &str = "";
     /// Whether agents may give it `checks`.
     const TAKES_CHECKS: bool = false;
     /// About how many kilobytes one takes in Chromium, before its texts and its children. If that
@@ -132,6 +134,7 @@ pub(crate) struct CatalogEntry {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub is_basic: bool,
+    pub hint: &'static str,
     pub takes_checks: bool,
     pub page_weight: u64,
     pub is_field: bool,
@@ -179,6 +182,7 @@ macro_rules! widgets {
             name: stringify!($built_in),
             aliases: $built_in::ALIASES,
             is_basic: $built_in::IS_BASIC,
+            hint: $built_in::HINT,
             takes_checks: $built_in::TAKES_CHECKS,
             page_weight: $built_in::PAGE_WEIGHT,
             is_field: $built_in::IS_FIELD,

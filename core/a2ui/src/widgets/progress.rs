@@ -26,6 +26,7 @@ pub struct Progress {
 }
 
 impl Component for Progress {
+    const HINT: &str = "max is 100";
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 16;
 

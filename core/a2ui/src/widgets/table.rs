@@ -78,6 +78,7 @@ struct TableColumn {
 }
 
 impl Component for Table {
+    const HINT: &str = "a column may be just its key; rows are records, or more briefly lists; format is USD or another currency, percent (of 1), %, date or number; the user can sort; in action, `$key` is the row's";
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 30;
     const IS_INTERACTIVE: bool = true;

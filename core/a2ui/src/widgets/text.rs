@@ -31,6 +31,7 @@ choices! {
 }
 
 impl Component for Text {
+    const HINT: &str = "Markdown";
     const PAGE_WEIGHT: u64 = 4;
 
     fn schema(version: Version) -> Vec<Field> {

@@ -26,6 +26,12 @@ pub const DESCRIPTION: &str = include_str!("description.md");
 /// The JSON Schema of the tool's arguments.
 pub const INPUT_SCHEMA: &str = include_str!("schema.json");
 
+/// All three as one JSON object, `{name, description, inputSchema}`, as MCP lists a tool.
+pub fn definition_json() -> String {
+    let schema: Value = serde_json::from_str(INPUT_SCHEMA).expect("the schema is JSON");
+    json!({ "name": NAME, "description": DESCRIPTION, "inputSchema": schema }).to_string()
+}
+
 const MAX_JSONL_FILE_BYTES: u64 = 16 << 20;
 const MAX_DELAY_MS: u32 = 30_000;
 

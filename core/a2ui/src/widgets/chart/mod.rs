@@ -82,6 +82,7 @@ impl ChartType {
 }
 
 impl Component for Chart {
+    const HINT: &str = "data is records; x is a key, and y a key or a list of keys; bar and pie add up records with the same x; action and format as in Table";
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 150;
     const IS_INTERACTIVE: bool = true;

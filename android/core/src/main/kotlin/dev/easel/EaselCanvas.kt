@@ -12,6 +12,7 @@ import dev.easel.ffi.Snapshot
 import dev.easel.ffi.SnapshotOptions
 import dev.easel.ffi.UserAction
 import dev.easel.ffi.canvasCommands
+import dev.easel.ffi.canvasTool
 import dev.easel.shell.ViewLink
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.StateFlow
@@ -123,5 +124,8 @@ class EaselCanvas internal constructor(
     companion object {
         /** The names that [invoke] takes, to advertise to a gateway. */
         val commands: List<String> get() = canvasCommands()
+
+        /** The `canvas` tool for a model's list of tools, as JSON: `{name, description, inputSchema}`. */
+        val toolJson: String get() = canvasTool()
     }
 }

@@ -30,6 +30,9 @@ class Surfaces internal constructor(handle: SurfacesHandle, private var followsD
     /** The JSON that tells an agent which A2UI versions and catalogs it can use. */
     val capabilities: String get() = native.call { capabilities() }
 
+    /** The text that teaches a model A2UI Express and the catalogs, the app's own included. */
+    val prompt: String get() = native.call { prompt() }
+
     /** Applies all of [messages], or throws [EaselException.Refused] and applies none. */
     fun push(messages: String, strict: Boolean = false): PushReport =
         native.call { push(messages.wellFormed(), strict) }

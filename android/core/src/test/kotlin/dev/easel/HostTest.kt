@@ -53,6 +53,8 @@ class HostTest {
         val example = File("examples/chart")
         host.surfaces.registerCatalog(File(example, "catalog.json").readText(), File(example, "catalog.js").readText())
         assertContains(host.surfaces.capabilities, "https://example.com/catalogs/chart")
+        assertContains(host.surfaces.prompt, "LineChart(")
+        assertContains(EaselCanvas.toolJson, "\"inputSchema\"")
         host.surfaces.push(File(example, "solar.jsonl").readText())
         assertContains(host.surfaces.outline("home"), "LineChart")
     }
