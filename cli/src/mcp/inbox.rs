@@ -4,7 +4,7 @@
 //! it would take the action for an answer to the replacement. Such an action is still given to the
 //! model, but as `outdated`.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,14 +12,16 @@ use easel_core::Action;
 use easel_core::a2ui::Engine;
 use easel_core::capability::Scope;
 use easel_core::server::Surfaces;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 
 use crate::output::note;
 
 const CAPACITY: usize = 256;
-const OUTDATED: &str = "The user did this on something that you have since replaced or removed. \
-    It is not an answer to what is shown now.";
+/// Past this many, the errors that were given are forgotten.
+const REMEMBERED_ERRORS: usize = 4096;
+const OUTDATED: &str = "The user did what is `outdated` on something that you have since replaced or \
+    removed. It is not an answer to what is shown now.";
 
 pub struct Inbox {
     surfaces: Arc<Surfaces>,
@@ -36,6 +38,30 @@ struct State {
     pushes_shown: u64,
     /// The host's page that the model has last put on screen.
     page: Option<Scope>,
+    /// The errors that the model has been given, as a message or as a push's warning.
+    known_errors: HashSet<String>,
+}
+
+impl State {
+    /// False if the model knows the error already.
+    fn note_error(&mut self, reason: &str) -> bool {
+        if self.known_errors.len() == REMEMBERED_ERRORS {
+            self.known_errors.clear();
+        }
+        self.known_errors.insert(reason.into())
+    }
+
+    fn take_news(&mut self) -> Vec<Entry> {
+        let entries = std::mem::take(&mut self.entries).into_iter();
+        let is_news = |entry: &Entry| match entry {
+            Entry::Message(message) => {
+                let error = Some(&message["error"]).filter(|error| error["code"] == "EXPRESSION_ERROR");
+                error.and_then(|error| error["message"].as_str()).is_none_or(|reason| self.note_error(reason))
+            }
+            Entry::Tap(_) => true,
+        };
+        entries.filter(is_news).collect()
+    }
 }
 
 enum Entry {
@@ -81,6 +107,12 @@ impl Change<'_> {
             }
             state.page = page;
         });
+    }
+
+    /// The command's result has these warnings, so they need not come again as messages.
+    pub fn warned(&self, warnings: &[Value]) {
+        let reasons = warnings.iter().filter_map(|warning| warning["reason"].as_str());
+        self.inbox.state.send_modify(|state| reasons.for_each(|reason| _ = state.note_error(reason)));
     }
 
     /// The command has stored a document. If one with its id is on screen, that is replaced.
@@ -147,57 +179,58 @@ impl Inbox {
         })
     }
 
-    /// The oldest entry, once the changes that began before this call have ended. Dropping the
-    /// future loses nothing.
-    pub async fn next(&self, patience: Duration) -> Value {
+    /// All that is waiting, once there is something and the changes that began before this call have
+    /// ended. Dropping the future loses nothing.
+    pub async fn take(&self, patience: Duration) -> Map<String, Value> {
         let mut states = self.state.subscribe();
         let begun = states.borrow().changes_begun;
         let is_ready = |state: &State| {
             !state.entries.is_empty()
                 && state.changes_under_way.iter().all(|number| *number > begun)
         };
+        let mut news = Vec::new();
         let receiving = async {
-            loop {
-                states.wait_for(is_ready).await.ok()?;
-                let mut taken = None;
-                self.state.send_modify(|state| {
-                    taken = state.entries.pop_front().zip(Some(state.entries.len()))
-                });
-                if let Some((entry, waiting)) = taken {
-                    let mut result = self.describe(entry);
-                    result["waiting"] = waiting.into();
-                    return Some(result);
-                }
+            while news.is_empty() && states.wait_for(is_ready).await.is_ok() {
+                self.state.send_modify(|state| news = state.take_news());
             }
         };
-        let result = tokio::time::timeout(patience, receiving).await.ok().flatten();
-        result.unwrap_or_else(|| json!({ "action": null, "timedOut": true }))
+        let mut result = Map::from_iter([("actions".into(), json!([]))]);
+        if tokio::time::timeout(patience, receiving).await.is_err() {
+            result.insert("timedOut".into(), true.into());
+        }
+        for (key, described) in news.into_iter().map(|entry| self.describe(entry)) {
+            if let Value::Array(list) = result.entry(key).or_insert(json!([])) {
+                list.push(described);
+            }
+        }
+        if result.contains_key("outdated") {
+            result.insert("note".into(), OUTDATED.into());
+        }
+        result
     }
 
-    fn describe(&self, entry: Entry) -> Value {
+    /// The list of the result that the entry goes in, and its form there.
+    fn describe(&self, entry: Entry) -> (&'static str, Value) {
         let Tap { action, is_a2ui, pushes_shown, is_page_replaced, .. } = match entry {
-            Entry::Message(message) => return json!({ "action": null, "message": message }),
+            Entry::Message(message) => return ("messages", message),
             Entry::Tap(tap) => *tap,
         };
         let is_as_tapped = |engine: &Engine| {
             let sent_by = engine.push_that_sent(&action.surface_id, &action.source_component_id);
             sent_by.is_some_and(|push| push <= pushes_shown)
         };
-        let described = json!({
+        let mut described = json!({
             "name": action.name,
             "context": parsed(&action.context_json),
             "surfaceId": action.surface_id,
             "sourceComponentId": action.source_component_id,
             "timestamp": action.timestamp,
         });
-        let mut result = match is_page_replaced || is_a2ui && !self.surfaces.read(is_as_tapped) {
-            true => json!({ "action": null, "outdated": described, "note": OUTDATED }),
-            false => json!({ "action": described }),
-        };
         if let Some(metadata) = &action.metadata_json {
-            result["metadata"] = parsed(metadata);
+            described["metadata"] = parsed(metadata);
         }
-        result
+        let is_outdated = is_page_replaced || is_a2ui && !self.surfaces.read(is_as_tapped);
+        (if is_outdated { "outdated" } else { "actions" }, described)
     }
 }
 

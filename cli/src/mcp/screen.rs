@@ -29,6 +29,7 @@ impl Dispatch for Screen {
         let (change, running) = (self.inbox.begin_change(), self.canvas.dispatch(invocation));
         Box::pin(async move {
             let payload = running.await?;
+            change.warned(payload["warnings"].as_array().map_or(&[], Vec::as_slice));
             shown.into_iter().for_each(|shown| change.showed(shown));
             Ok(payload)
         })

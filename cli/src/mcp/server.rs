@@ -19,6 +19,7 @@ use super::inbox::Inbox;
 const LOCAL_TOOLS: &str = include_str!("local_tools.json");
 /// Just under the minute after which clients commonly give up on a call.
 const DEFAULT_WAIT: Duration = Duration::from_secs(50);
+const NOT_WAITED: &str = "It is shown, but did not wait. Mend what matters, or call wait_for_action.";
 
 pub struct Server {
     pub canvas: Tool,
@@ -44,6 +45,9 @@ impl Server {
     /// `None` if there is no such tool.
     async fn call(&self, name: &str, arguments: JsonObject) -> Option<Result<Output, String>> {
         Some(match (name, &self.local) {
+            (tool::NAME, Some(local)) if is_set(arguments.get("wait")) => {
+                local.and_wait(self.canvas.call(&arguments).await).await
+            }
             (tool::NAME, _) => self.canvas.call(&arguments).await,
             ("create_document", Some(local)) => local.create_document(arguments).await,
             ("wait_for_action", Some(local)) => local.wait_for_action(&arguments).await,
@@ -74,8 +78,26 @@ impl Local {
             }
             None => DEFAULT_WAIT,
         };
-        Ok(Output::Text(self.inbox.next(patience).await.to_string()))
+        Ok(Output::Text(Value::Object(self.inbox.take(patience).await).to_string()))
     }
+
+    /// Adds the user's next actions to the result of a call that has drawn something. Warnings come
+    /// back at once instead, because what is on screen may then be unusable.
+    async fn and_wait(&self, outcome: Result<Output, String>) -> Result<Output, String> {
+        let Ok(Output::Text(text)) = &outcome else { return outcome };
+        let status = serde_json::from_str::<JsonObject>(text).ok();
+        let Some(mut result) = status.filter(|status| status.contains_key("ok")) else { return outcome };
+        match result.contains_key("warnings") {
+            true => _ = result.insert("note".into(), NOT_WAITED.into()),
+            false => result.extend(self.inbox.take(DEFAULT_WAIT).await),
+        }
+        Ok(Output::Text(Value::Object(result).to_string()))
+    }
+}
+
+/// Models also write a flag in quotes.
+fn is_set(flag: Option<&Value>) -> bool {
+    flag.is_some_and(|flag| flag == true || flag == "true")
 }
 
 impl ServerHandler for Server {
