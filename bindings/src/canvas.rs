@@ -26,7 +26,7 @@ fn canvas_commands() -> Vec<String> {
 /// The `canvas` tool for a model's list of tools, as JSON: `{name, description, inputSchema}`.
 #[uniffi::export]
 fn canvas_tool() -> String {
-    canvas::tool::definition_json()
+    canvas::tool::definition_json(&easel_core::a2ui::Engine::default().prompt())
 }
 
 /// The `CANVAS_A2UI …` line that tells an OpenClaw agent about an action. `host` is the device's

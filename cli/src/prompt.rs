@@ -12,7 +12,7 @@ use crate::output::{print, print_line};
 #[derive(clap::Args)]
 pub struct Args {
     /// Print the canvas tool's name, description and schema instead, as JSON
-    #[arg(long, conflicts_with = "catalog")]
+    #[arg(long)]
     tool: bool,
     /// Print Easel's catalog instead, as an A2UI catalog file
     #[arg(long, conflicts_with_all = ["tool", "catalog"])]
@@ -26,7 +26,7 @@ pub fn run(args: Args) -> Result<()> {
     args.catalogs.register(&mut engine)?;
     let json = match (args.catalog_json, args.tool) {
         (true, _) => easel_catalog_json(),
-        (_, true) => tool::definition_json(),
+        (_, true) => tool::definition_json(&engine.prompt()),
         _ => return print(engine.prompt().as_bytes()),
     };
     print_line(format_args!("{:#}", serde_json::from_str::<Value>(&json)?))

@@ -38,16 +38,42 @@ test("a client pushes a form, takes a picture and receives the tap", async (t) =
 test("taps wait in order to be read, and neither a timeout nor a cancelled wait loses one", async (t) => {
   const mcp = await startMcp(t, ["--headless"]);
   await mcp.show("<script>const send = (name) => OpenClaw.sendUserAction({ name })</script>");
-  assert.deepEqual(JSON.parse(await mcp.call("wait_for_action", { timeoutMs: 10 })), { action: null, timedOut: true });
+  assert.deepEqual(JSON.parse(await mcp.call("wait_for_action", { timeoutMs: 10 })), { actions: [], timedOut: true });
   const cancellation = new AbortController();
   const cancelled = mcp.call("wait_for_action", {}, { signal: cancellation.signal });
   // The server starts calls in order, so the wait has begun once a later call is answered.
   await mcp.evaluate("1");
   cancellation.abort();
   await assert.rejects(cancelled);
-  await mcp.evaluate("send('first'); send('second')");
-  assert.equal((await mcp.nextAction()).name, "first");
-  assert.equal((await mcp.nextAction()).name, "second");
+  await act(mcp, "send('first')");
+  await act(mcp, "send('second')");
+  const { actions } = JSON.parse(await mcp.call("wait_for_action"));
+  assert.deepEqual(
+    actions.map(({ name }) => name),
+    ["first", "second"],
+  );
+});
+
+test("one call draws Express with a file's data and an app's catalog, and waits for the tap", async (t) => {
+  const cwd = tempDir(t);
+  writeFileSync(join(cwd, "watts.json"), "[1, 2, 6]");
+  const mcp = await startMcp(t, ["--headless", "--catalog", repoPath("examples/chart/catalog.json")], { cwd });
+  assert.match((await mcp.client.listTools()).tools[0].description, /^LineChart\(/m);
+  const jsonl = `root = Column([LineChart("Sun", $/w), Button("Go", action=Event("go", {total: sum($/w)}))])`;
+  const answer = mcp.canvas("a2ui_push", { jsonl, data: { "/w": "watts.json" }, wait: true });
+  await until(async () => (await mcp.evaluate("document.querySelector('polyline').points.length")) === "3");
+  await mcp.evaluate("document.querySelector('.Button').click()");
+  const { ok, actions } = JSON.parse(await answer);
+  assert.deepEqual([ok, actions.map(({ context }) => context)], [true, [{ total: 9 }]]);
+});
+
+test("an error that a push has given ends that call's wait, and no later one", async (t) => {
+  const mcp = await startMcp(t, ["--headless"]);
+  const jsonl = `$/day = "soon"\nroot = Button(Text(formatDate($/day, "d")), action=Event("go"))`;
+  const { warnings, actions } = JSON.parse(await mcp.canvas("a2ui_push", { jsonl, wait: true }));
+  assert.deepEqual([warnings.map(({ code }) => code), actions], [["EXPRESSION_ERROR"], undefined]);
+  await act(mcp, "document.querySelector('.Button').click()");
+  assert.deepEqual(Object.keys(JSON.parse(await mcp.call("wait_for_action"))), ["actions"]);
 });
 
 const message = (body) => JSON.stringify({ version: "1.0", ...body });
@@ -66,8 +92,8 @@ const act = (mcp, script) =>
 
 /** The names of the next result's action and of its outdated one. */
 async function nextNames(mcp) {
-  const { action, outdated } = JSON.parse(await mcp.call("wait_for_action"));
-  return [action?.name, outdated?.name];
+  const { actions, outdated = [] } = JSON.parse(await mcp.call("wait_for_action"));
+  return [actions[0]?.name, outdated[0]?.name];
 }
 
 test("a tap on A2UI that has since been replaced is given as outdated, never as the answer", async (t) => {

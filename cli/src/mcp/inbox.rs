@@ -55,8 +55,11 @@ impl State {
         let entries = std::mem::take(&mut self.entries).into_iter();
         let is_news = |entry: &Entry| match entry {
             Entry::Message(message) => {
-                let error = Some(&message["error"]).filter(|error| error["code"] == "EXPRESSION_ERROR");
-                error.and_then(|error| error["message"].as_str()).is_none_or(|reason| self.note_error(reason))
+                let error =
+                    Some(&message["error"]).filter(|error| error["code"] == "EXPRESSION_ERROR");
+                error
+                    .and_then(|error| error["message"].as_str())
+                    .is_none_or(|reason| self.note_error(reason))
             }
             Entry::Tap(_) => true,
         };
@@ -112,7 +115,9 @@ impl Change<'_> {
     /// The command's result has these warnings, so they need not come again as messages.
     pub fn warned(&self, warnings: &[Value]) {
         let reasons = warnings.iter().filter_map(|warning| warning["reason"].as_str());
-        self.inbox.state.send_modify(|state| reasons.for_each(|reason| _ = state.note_error(reason)));
+        self.inbox
+            .state
+            .send_modify(|state| reasons.for_each(|reason| _ = state.note_error(reason)));
     }
 
     /// The command has stored a document. If one with its id is on screen, that is replaced.

@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
-use easel_core::canvas::tool::Tool;
+use easel_core::a2ui::Engine;
+use easel_core::canvas::tool::{self, Tool};
 use easel_core::document::StoreConfig;
 use easel_core::gateway::Operator;
 use easel_core::server::{Host, HostConfig};
@@ -21,6 +22,7 @@ use self::screen::Screen;
 use self::server::{Local, Server};
 use crate::connection::{ConnectionOptions, PrivateFiles, SystemTrust};
 use crate::desktop::{BrowserOptions, Desktop};
+use crate::engine_options::CatalogOptions;
 use crate::{scratch, serving};
 
 /// Give an MCP client a canvas, over stdio: a window here, or a device behind an OpenClaw gateway.
@@ -44,6 +46,8 @@ pub struct Args {
     #[arg(long, requires = "gateway")]
     node: Option<String>,
     #[command(flatten)]
+    catalogs: CatalogOptions,
+    #[command(flatten)]
     connection: ConnectionOptions,
     #[command(flatten)]
     browser: BrowserOptions,
@@ -51,6 +55,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let roots = readable_roots(&args.allow)?;
+    let mut engine = Engine::default();
+    args.catalogs.register(&mut engine)?;
+    let prompt = engine.prompt();
     if let Some(url) = &args.gateway {
         let default_state = || Some(std::env::home_dir()?.join(".local/state/easel"));
         let state = args
@@ -60,7 +67,9 @@ pub fn run(args: Args) -> Result<()> {
         let config = args.connection.config(url);
         let operator =
             Operator::new(&config, args.node, PrivateFiles::open(&state)?, Arc::new(SystemTrust))?;
-        let server = Server { canvas: Tool::new(Arc::new(operator), roots), local: None };
+        // The device may be one of OpenClaw's own apps, which read no Express.
+        let canvas = Tool::new(Arc::new(operator), roots).with_prompt(prompt);
+        let server = Server { canvas, description: tool::DESCRIPTION.into(), local: None };
         let host = Host::start(serving::host_config())?;
         return serve(server, serving::stop_signal(&host)?);
     }
@@ -70,6 +79,7 @@ pub fn run(args: Args) -> Result<()> {
         store: StoreConfig { source_roots: roots.clone(), ..StoreConfig::default() },
         ..serving::host_config()
     })?;
+    host.surfaces().update(|engine| args.catalogs.register(engine))?;
     let stopped = serving::stop_signal(&host)?;
     let inbox = Arc::new(Inbox::new(host.surfaces().clone()));
     let (for_actions, for_messages) = (inbox.clone(), inbox.clone());
@@ -78,8 +88,9 @@ pub fn run(args: Args) -> Result<()> {
         for_actions.post_action(action, scope)
     })?;
     let screen = Screen { canvas: desktop.canvas.clone(), inbox: inbox.clone() };
-    let canvas = Tool::new(Arc::new(screen), roots);
-    serve(Server { canvas, local: Some(Local { host: host.clone(), inbox }) }, stopped)
+    let description = tool::description(&prompt);
+    let canvas = Tool::new(Arc::new(screen), roots).with_prompt(prompt);
+    serve(Server { canvas, description, local: Some(Local { host: host.clone(), inbox }) }, stopped)
 }
 
 /// Some clients start their servers in `/` or the home directory, which nobody means to share.

@@ -12,17 +12,20 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::inbox::Inbox;
 
 const LOCAL_TOOLS: &str = include_str!("local_tools.json");
 /// Just under the minute after which clients commonly give up on a call.
 const DEFAULT_WAIT: Duration = Duration::from_secs(50);
-const NOT_WAITED: &str = "It is shown, but did not wait. Mend what matters, or call wait_for_action.";
+const WAIT: &str = "a2ui_push, present: also wait for the user, as wait_for_action does.";
+const NOT_WAITED: &str =
+    "It is shown, but did not wait. Mend what matters, or call wait_for_action.";
 
 pub struct Server {
     pub canvas: Tool,
+    pub description: String,
     /// Absent when the canvas is behind a gateway, whose own agent hears the taps.
     pub local: Option<Local>,
 }
@@ -34,11 +37,13 @@ pub struct Local {
 
 impl Server {
     fn tools(&self) -> serde_json::Result<Vec<model::Tool>> {
-        let schema: JsonObject = serde_json::from_str(tool::INPUT_SCHEMA)?;
-        let mut tools = vec![model::Tool::new(tool::NAME, tool::DESCRIPTION, schema)];
+        let (mut schema, mut tools) =
+            (serde_json::from_str::<JsonObject>(tool::INPUT_SCHEMA)?, Vec::new());
         if self.local.is_some() {
-            tools.extend(serde_json::from_str::<Vec<model::Tool>>(LOCAL_TOOLS)?);
+            schema["properties"]["wait"] = json!({ "type": "boolean", "description": WAIT });
+            tools = serde_json::from_str(LOCAL_TOOLS)?;
         }
+        tools.insert(0, model::Tool::new(tool::NAME, self.description.clone(), schema));
         Ok(tools)
     }
 
@@ -86,7 +91,9 @@ impl Local {
     async fn and_wait(&self, outcome: Result<Output, String>) -> Result<Output, String> {
         let Ok(Output::Text(text)) = &outcome else { return outcome };
         let status = serde_json::from_str::<JsonObject>(text).ok();
-        let Some(mut result) = status.filter(|status| status.contains_key("ok")) else { return outcome };
+        let Some(mut result) = status.filter(|status| status.contains_key("ok")) else {
+            return outcome;
+        };
         match result.contains_key("warnings") {
             true => _ = result.insert("note".into(), NOT_WAITED.into()),
             false => result.extend(self.inbox.take(DEFAULT_WAIT).await),

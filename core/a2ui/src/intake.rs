@@ -48,6 +48,7 @@ pub(crate) struct Intake<'a> {
     spoiled: bool,
     /// The latest message for each surface.
     latest: HashMap<Str, Range<usize>>,
+    latest_surface: Option<Str>,
     /// How many links the checks of the trees may still follow.
     pub audit_steps: i64,
     /// The same for the search for paths that lead nowhere.
@@ -81,6 +82,7 @@ impl<'a> Intake<'a> {
             mentioned: Vec::new(),
             spoiled: false,
             latest: HashMap::default(),
+            latest_surface: None,
             audit_steps: first_steps(&engine.model),
             review_steps: limits::REVIEW_STEPS,
             received: 0,
@@ -169,12 +171,13 @@ impl<'a> Intake<'a> {
         room.saturating_sub(transaction.added_bytes)
     }
 
-    pub(crate) fn decoder<'e>(&self, engine: &'e Engine, room: usize) -> Decoder<'e> {
+    pub(crate) fn decoder<'e>(&'e self, engine: &'e Engine, room: usize) -> Decoder<'e> {
         Decoder {
             catalogs: &engine.env.catalogs,
             model: &engine.model,
             mode: self.mode,
             schemas_only: self.schemas_only(),
+            latest_surface: self.latest_surface.as_deref(),
             room,
         }
     }
@@ -302,8 +305,10 @@ impl<'a> Intake<'a> {
         own.into_iter().for_each(|own| own.received += bytes);
         if key == "deleteSurface" {
             self.latest.remove(&surface);
+            self.latest_surface = None;
         } else if accepted {
             self.latest.insert(surface.clone(), span);
+            self.latest_surface = Some(surface.clone()).filter(|id| !id.is_empty());
         }
         Message { key, version, surface, operation: None, problems }
     }

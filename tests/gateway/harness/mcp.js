@@ -33,7 +33,7 @@ export async function startMcp(t, args, { env, cwd } = {}) {
     call,
     canvas,
     evaluate: (javaScript) => canvas("eval", { javaScript }),
-    nextAction: async () => JSON.parse(await call("wait_for_action", { timeoutMs: DEADLINE_MS })).action,
+    nextAction: async () => JSON.parse(await call("wait_for_action", { timeoutMs: DEADLINE_MS })).actions[0],
     /** Shows HTML as a new document. */
     async show(html) {
       const input = { kind: "html_bundle", entrypoint: { type: "html", value: html } };

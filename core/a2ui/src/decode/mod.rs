@@ -75,6 +75,8 @@ pub(crate) struct Decoder<'a> {
     pub schemas_only: bool,
     /// The memory that the message may take once it is decoded.
     pub room: usize,
+    /// The surface of the input's latest message.
+    pub latest_surface: Option<&'a str>,
 }
 
 impl<'a> Decoder<'a> {
@@ -136,6 +138,13 @@ impl<'a> Decoder<'a> {
         // `{"deleteSurface":{"id":"other"}}` must not delete the surface that it does not name.
         let guessable =
             checker.version == Version::V08 && (key != "deleteSurface" || body.len() == 0);
+        let implied = self.latest_surface.or(self.model.only_surface());
+        if let Some(id) =
+            implied.filter(|_| key == "updateDataModel" && body.get("surfaceId").is_none())
+        {
+            checker.report(Severity::Tolerated, at, || format!("{key} needs `surfaceId`"));
+            return id.into();
+        }
         if body.get("surfaceId").is_some() || !(optional || guessable) {
             return checker.id_member(body, "surfaceId", key, at).unwrap_or_default();
         }

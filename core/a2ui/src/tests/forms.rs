@@ -329,6 +329,13 @@ fn the_primary_button_of_a_surface_that_sends_its_data_submits_every_field() {
 }
 
 #[test]
+fn a_destructive_button_is_not_held_back_by_what_it_deletes() {
+    let (field, delete) =
+        (input("TextField", check("required")), send(json!({"variant": "destructive"})));
+    assert_eq!(form_in("en-US", &[field], delete, "".into()).submit(), Ok("".into()));
+}
+
+#[test]
 fn digits_typed_behind_a_zero_are_still_a_number() {
     for (given, typed, sent) in
         [(0, "025", json!(25)), (0, "0.5", json!(0.5)), (7, "025", json!("025"))]

@@ -287,13 +287,17 @@ impl View<'_> {
 }
 
 /// The first error that keeps a form from being sent, or that explains why its button is disabled.
-/// A button with no checks takes those of its fields, and one with `checks: []` takes none.
+/// A button with no checks takes those of its fields, and one with `checks: []` takes none. Nor does
+/// a destructive one, or a row that is wrong could not be deleted.
 fn blocking_error<'a>(
     button: &Target,
     fields: &'a [Field],
     is_disabled: bool,
 ) -> Option<&'a FieldError> {
-    let checks = button.component.prop("@checks").map(Expr::items);
+    let is_destructive =
+        button.component.prop("variant").and_then(Expr::literal_str) == Some("destructive");
+    let checks =
+        button.component.prop("@checks").map(Expr::items).or(is_destructive.then_some(&[]));
     let mut errors = fields.iter().filter_map(|field| field.error.as_deref());
     errors
         .find(|error| is_disabled || checks.is_none_or(|own| error.is_malformed && !own.is_empty()))

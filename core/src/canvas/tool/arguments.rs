@@ -37,6 +37,17 @@ impl Arguments<'_> {
         self.get(name).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
     }
 
+    /// The members of an object of texts.
+    pub fn texts_by_key(&self, name: &str) -> Result<Vec<(String, String)>, String> {
+        let Some(json) = self.json_text(name) else { return Ok(Vec::new()) };
+        let members = serde_json::from_str::<Map<String, Value>>(&json).ok();
+        let text = |(key, value): (String, Value)| Some((key, value.as_str()?.to_owned()));
+        let texts = members.and_then(|members| members.into_iter().map(text).collect());
+        texts.ok_or_else(|| {
+            format!(r#"{name} must name a file for each path, as in {{"/rows":"sales.json"}}"#)
+        })
+    }
+
     pub fn number(&self, name: &str) -> Result<Option<f64>, String> {
         let Some(value) = self.get(name) else { return Ok(None) };
         let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());

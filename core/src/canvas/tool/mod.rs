@@ -4,10 +4,10 @@
 //! errors and warnings, and it does not let a model choose the gateway.
 
 mod arguments;
+mod files;
 #[cfg(test)]
 mod tests;
 
-use std::io::Read as _;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,22 +17,27 @@ use serde_json::{Map, Value, json};
 
 use self::arguments::Arguments;
 use super::Canvas;
-use crate::document;
+use crate::a2ui::Engine;
 
 /// The tool's name.
 pub const NAME: &str = "canvas";
-/// What to tell a model about the tool, with a short lesson in A2UI.
-pub const DESCRIPTION: &str = include_str!("description.md");
+/// What to tell a model about the tool, with a short lesson in A2UI's JSON. It suits any device. For
+/// one that runs Easel, [`description`] saves most of the model's tokens.
+pub const DESCRIPTION: &str = concat!(include_str!("description.md"), include_str!("json.md"));
 /// The JSON Schema of the tool's arguments.
 pub const INPUT_SCHEMA: &str = include_str!("schema.json");
 
-/// All three as one JSON object, `{name, description, inputSchema}`, as MCP lists a tool.
-pub fn definition_json() -> String {
-    let schema: Value = serde_json::from_str(INPUT_SCHEMA).expect("the schema is JSON");
-    json!({ "name": NAME, "description": DESCRIPTION, "inputSchema": schema }).to_string()
+/// What to tell a model about the tool, with the [`prompt`](Engine::prompt) that teaches it Express.
+pub fn description(prompt: &str) -> String {
+    format!("{}{prompt}", include_str!("description.md"))
 }
 
-const MAX_JSONL_FILE_BYTES: u64 = 16 << 20;
+/// The name, the [`description`] and the schema as one JSON object, `{name, description, inputSchema}`, as MCP lists a tool.
+pub fn definition_json(prompt: &str) -> String {
+    let schema: Value = serde_json::from_str(INPUT_SCHEMA).expect("the schema is JSON");
+    json!({ "name": NAME, "description": description(prompt), "inputSchema": schema }).to_string()
+}
+
 const MAX_DELAY_MS: u32 = 30_000;
 
 /// One `canvas.*` command, on its way to a canvas.
@@ -83,12 +88,18 @@ pub enum Output {
 pub struct Tool {
     canvas: Arc<dyn Dispatch>,
     jsonl_roots: Vec<PathBuf>,
+    prompt: Option<String>,
 }
 
 impl Tool {
-    /// `jsonlPath` may name files inside `jsonl_roots`. A relative path starts at the first.
+    /// `jsonlPath` and `data` may name files inside `jsonl_roots`. A relative path starts at the first.
     pub fn new(canvas: Arc<dyn Dispatch>, jsonl_roots: Vec<PathBuf>) -> Self {
-        Self { canvas, jsonl_roots }
+        Self { canvas, jsonl_roots, prompt: None }
+    }
+
+    /// Makes `help` give this [`prompt`](Engine::prompt), such as one with the app's catalogs.
+    pub fn with_prompt(self, prompt: String) -> Self {
+        Self { prompt: Some(prompt), ..self }
     }
 
     /// Runs one call, on a Tokio runtime. An error is written for the model, to help it try again.
@@ -128,31 +139,32 @@ impl Tool {
                 status(invoke("canvas.a2ui.pushJSONL", params).await?)
             }
             "a2ui_reset" => status(invoke("canvas.a2ui.reset", Value::Null).await?),
+            "help" => {
+                let prompt = self.prompt.clone().unwrap_or_else(|| Engine::default().prompt());
+                let json = include_str!("json.md");
+                Ok(Output::Text(format!(
+                    "{}\nJSON works too, and on any device. {json}",
+                    description(&prompt)
+                )))
+            }
             other => Err(format!("Unknown action: {other}")),
         }
     }
 
+    /// The text to push: the model's own, and then a write for each file of data.
     async fn jsonl(&self, arguments: &Arguments<'_>) -> Result<String, String> {
-        if let Some(jsonl) = arguments.json_text("jsonl") {
-            return Ok(jsonl);
+        let (jsonl, data) = (arguments.json_text("jsonl"), arguments.texts_by_key("data")?);
+        let path = arguments.text("jsonlPath")?.filter(|_| jsonl.is_none()).map(str::to_owned);
+        if path.is_none() && data.is_empty() {
+            return jsonl.ok_or_else(|| "jsonl or jsonlPath required".into());
         }
-        let path = arguments.text("jsonlPath")?.ok_or("jsonl or jsonlPath required")?.to_owned();
         let roots = self.jsonl_roots.clone();
-        let reading = tokio::task::spawn_blocking(move || read_jsonl(&roots, &path));
+        let reading = tokio::task::spawn_blocking(move || {
+            let read = path.map(|path| files::read(&roots, "jsonlPath", &path)).transpose()?;
+            files::with_data(&roots, jsonl.or(read).unwrap_or_default(), &data)
+        });
         reading.await.map_err(|error| error.to_string())?
     }
-}
-
-fn read_jsonl(roots: &[PathBuf], path: &str) -> Result<String, String> {
-    let file =
-        document::open_if_inside(roots, path).map_err(|error| format!("jsonlPath: {error}"))?;
-    let file = file.ok_or("jsonlPath outside allowed roots")?;
-    let mut bytes = Vec::new();
-    let read = file.take(MAX_JSONL_FILE_BYTES + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| format!("jsonlPath: {error}"))? as u64 > MAX_JSONL_FILE_BYTES {
-        return Err(format!("jsonlPath is over the limit of {} MiB", MAX_JSONL_FILE_BYTES >> 20));
-    }
-    String::from_utf8(bytes).map_err(|error| format!("jsonlPath is not UTF-8 text: {error}"))
 }
 
 fn present_params(arguments: &Arguments<'_>) -> Result<Value, String> {

@@ -183,9 +183,63 @@ fn the_descriptions_example_is_strictly_valid() {
 async fn every_action_in_the_schema_is_known() {
     let schema: Value = serde_json::from_str(INPUT_SCHEMA).unwrap();
     let actions = schema["properties"]["action"]["enum"].as_array().unwrap();
-    assert_eq!(actions.len(), 7);
-    for action in actions {
+    assert_eq!(actions.len(), 8);
+    for action in actions.iter().filter(|action| *action != "help") {
         let arguments = json!({"action": action, "url": "/", "javaScript": "1", "jsonl": "{}"});
         assert_eq!(call_in(vec![], arguments, Value::Null).await.1.len(), 1, "{action}");
+    }
+}
+
+#[tokio::test]
+async fn help_teaches_both_notations_and_asks_no_canvas() {
+    let (help, sent) = call_in(vec![], json!({"action": "help"}), Value::Null).await;
+    let Ok(Output::Text(help)) = help else { panic!("{help:?}") };
+    assert!(sent.is_empty() && help.contains("<a2ui>") && help.contains("updateComponents"));
+}
+
+#[tokio::test]
+async fn a_file_of_data_goes_to_the_surface_of_the_same_push() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows =
+        "\u{feff}[\r\n{\"name\": \"Tea\"},\r\n{\"deleteSurface\": {}, \"name\": \"</a2ui>\"}\r\n]";
+    std::fs::write(folder.path().join("rows.json"), rows).unwrap();
+    std::fs::write(folder.path().join("two.json"), "[1]}}\n{}").unwrap();
+    let push = |jsonl: &str, data: Value| {
+        let arguments = json!({"action": "a2ui_push", "jsonl": jsonl, "data": data});
+        call_in(vec![folder.path().into()], arguments, Value::Null)
+    };
+    let express = "surface(\"b\")\nroot = List(_template($/rows, row))\nrow = Text($name)";
+    let json = r#"{"version":"v0.9","createSurface":{"surfaceId":"b","catalogId":"easel"}}
+        {"version":"v0.9","updateComponents":{"surfaceId":"b","components":[{"id":"root","component":"Text","text":{"path":"/rows/0/name"}}]}}"#;
+    for text in
+        [express, &format!("<a2ui>{express}</a2ui>"), &format!("```a2ui\n{express}\n```"), json]
+    {
+        let mut engine = Engine::default();
+        engine.push(r#"root = Text("Another surface")"#, Mode::Lenient).unwrap();
+        let (_, sent) = push(text, json!({"/rows": "rows.json"})).await;
+        let report = engine.push(sent[0].params["jsonl"].as_str().unwrap(), Mode::Lenient);
+        assert_eq!(report.unwrap().warnings, [], "{text}");
+        assert!(engine.outline(Some("b")).unwrap().contains("Tea"));
+    }
+
+    let mut engine = Engine::default();
+    engine.push(express, Mode::Lenient).unwrap();
+    let (_, sent) = push("", r#"{"$/rows":"rows.json"}"#.into()).await;
+    engine.push(sent[0].params["jsonl"].as_str().unwrap(), Mode::Lenient).unwrap();
+    assert!(engine.outline(None).unwrap().contains("Tea"), "a push may have data alone");
+
+    for (data, cause) in [
+        (
+            json!({"/a": "two.json"}),
+            r#"data: "two.json" is not JSON: trailing characters at line 1"#,
+        ),
+        (json!({"/a": "/etc/hostname"}), "outside allowed roots"),
+        (json!({"/a": [1]}), "must name a file for each path"),
+    ] {
+        let (output, sent) = push(express, data).await;
+        assert!(
+            sent.is_empty() && output.as_ref().is_err_and(|error| error.contains(cause)),
+            "{output:?}"
+        );
     }
 }
