@@ -9,7 +9,7 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 use easel_core::a2ui::{Error, Mode, Report};
 use easel_core::capability::Scope;
-use easel_core::server::{Host, SurfaceStream, Surfaces};
+use easel_core::server::{Host, HostConfig, SurfaceStream, Surfaces};
 use serde_json::Value;
 
 use crate::diagnostics::{self, Level};
@@ -29,14 +29,17 @@ pub struct Args {
     /// Print the URL without opening a browser
     #[arg(long)]
     no_open: bool,
+    /// The folder whose pictures, films and sounds the stream may name, as /__openclaw__/canvas/FILE
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineOptions,
     #[command(flatten)]
     serve: ServeOptions,
 }
 
-pub fn run(Args { file, no_open, engine: options, serve }: Args) -> Result<()> {
-    let host = Host::start(serving::host_config())?;
+pub fn run(Args { file, no_open, root, engine: options, serve }: Args) -> Result<()> {
+    let host = Host::start(HostConfig { canvas_root: root, ..serving::host_config() })?;
     let (surfaces, mode) = (host.surfaces().clone(), options.mode());
     surfaces.update(|engine| options.configure(engine))?;
     let showing = host.show(Scope::A2ui, serve.show_options())?;

@@ -1,10 +1,13 @@
 //! Which of an agent's URLs may be opened or loaded.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::eval::Piece;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
+/// The unscoped path of the canvas root, which also holds the documents.
+pub(crate) const CANVAS_PATH: &str = "/__openclaw__/canvas/";
 
 /// The URL in normal form, if it is one that the app may be asked to open.
 pub(crate) fn to_open(text: &str) -> Option<String> {
@@ -17,6 +20,19 @@ pub(crate) fn to_open(text: &str) -> Option<String> {
 /// Whether the page may load it as a picture, a film or a sound.
 pub(crate) fn is_media(text: &str) -> bool {
     is_remote(text) || starts_with_one_of(text, &["data:image/", "data:video/", "data:audio/"])
+}
+
+/// The unscoped path in normal form, with any query and fragment, if it names a file of the device.
+pub(crate) fn local_file(text: &str) -> Option<String> {
+    let path = Some(text).filter(|text| text.starts_with(CANVAS_PATH))?;
+    let url = url::Url::parse(&format!("http://device{path}")).ok()?;
+    url.path().starts_with(CANVAS_PATH).then(|| url[url::Position::BeforePath..].into())
+}
+
+/// Whether a URL from [`local_file`] has this path. Browsers differ on which characters they escape.
+pub(crate) fn has_path(url: &str, path: &str) -> bool {
+    let own = url.split(['?', '#']).next().filter(|own| own.starts_with(CANVAS_PATH));
+    own.is_some_and(|own| percent_decode_str(own).eq(percent_decode_str(path)))
 }
 
 /// Whether loading it makes a request to another site.

@@ -5,6 +5,7 @@ use hyper::header::{self, HeaderValue};
 use uuid::Uuid;
 
 use super::a2ui_scripts;
+use super::files::media;
 use super::gate::Admitted;
 use super::response::{self, Response};
 use super::site::Site;
@@ -23,6 +24,9 @@ const STYLES: &str = concat!(
 pub(super) async fn respond(site: &Site, request: &Admitted<'_>, file: &str) -> Response {
     match file {
         "" | "index.html" => page(site, request).await,
+        _ if file.starts_with("file/") => {
+            media::respond(site, request, &file["file".len()..]).await
+        }
         _ => script(site, file).await.map_or_else(response::not_found, response::script),
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
-use crate::a2ui::view::Selection;
+use crate::a2ui::view::{Selection, ViewId};
 use crate::a2ui::web::{PageId, Pages};
 use crate::events::Sink;
 use crate::lock;
@@ -52,6 +52,23 @@ impl A2uiViews {
     /// The module of the catalog that the app registered `index`th, from 0.
     pub async fn catalog_module(&self, index: usize) -> Option<String> {
         self.run(move |state, _| state.engine.catalog_module(index).map(str::to_owned)).await?
+    }
+
+    /// A view of these pages that names the device's file at this unscoped path.
+    pub async fn view_naming_file(&self, path: String) -> Option<ViewId> {
+        self.run(move |state, sessions| sessions.pages.view_naming_file(&mut state.engine, &path))
+            .await?
+    }
+
+    /// Tells the agent that a file which `view` names could not be served.
+    pub fn report_missing_file(&self, view: ViewId, path: String) {
+        self.surfaces.defer(move |state| {
+            state
+                .engine
+                .view(view)
+                .into_iter()
+                .for_each(|mut view| view.report_missing_file(&path));
+        });
     }
 
     /// Makes a new socket the current one of `page`, in place of any other. `applied_frame` is the

@@ -108,7 +108,7 @@ export type Align = "start" | "center" | "end";
  */
 export type AudioPlayer = {
 /**
- * An http, https or data URL.
+ * An http, https or data URL, or the unscoped path of a file on the device.
  */
 url?: string,
 /**
@@ -450,7 +450,7 @@ export type Image = {
  */
 description?: string,
 /**
- * An http, https or data URL.
+ * An http, https or data URL, or the unscoped path of a file on the device.
  */
 url?: string,
 /**
@@ -958,7 +958,7 @@ reason: string, };
  */
 export type Video = {
 /**
- * An http, https or data URL.
+ * An http, https or data URL, or the unscoped path of a file on the device.
  */
 url?: string,
 /**

@@ -12,6 +12,7 @@ use super::{NodeKey, Patch, Selection};
 use crate::eval::{Environment, Request};
 use crate::limits::{self, Allowance};
 use crate::model::{Change, Model};
+use crate::urls;
 use crate::value::Str;
 use crate::widgets::{ButtonVariant, Child, Widget, Window};
 
@@ -192,6 +193,13 @@ impl Forest {
             }
             _ => None,
         })
+    }
+
+    /// The surface and the component of a node that loads the device's file at `path`.
+    pub(super) fn loader_of(&self, path: &str) -> Option<(Str, Str)> {
+        let loads = |node: &&Node| node.props.widget.media().any(|url| urls::has_path(url, path));
+        let mut trees = self.trees.iter();
+        trees.find_map(|(id, tree)| Some((id.clone(), tree.nodes().find(loads)?.component.clone())))
     }
 
     pub(super) fn is_open(&self, key: NodeKey) -> bool {

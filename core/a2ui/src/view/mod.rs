@@ -340,6 +340,19 @@ impl<'a> View<'a> {
             || state.settings.notice != self.notice()
     }
 
+    /// Whether a picture or a player in the view names the device's file at this unscoped path.
+    pub fn names_file(&mut self, path: &str) -> bool {
+        self.refresh();
+        self.state().forest.loader_of(path).is_some()
+    }
+
+    /// Tells the agent that a file which the view names could not be loaded.
+    pub fn report_missing_file(&mut self, path: &str) {
+        let Some((surface, component)) = self.state().forest.loader_of(path) else { return };
+        let reason = format!("the device has no picture, film or sound at `{path:.200}`");
+        self.engine.report_fault(&surface, crate::problem::fault_in(&component, &reason));
+    }
+
     /// Resolves what has changed since the last patch. However many pushes there have been, each
     /// node is resolved once, so a screen that is slow can simply ask less often.
     pub fn take_patch(&mut self) -> Patch<'_> {

@@ -123,6 +123,12 @@ impl Pages {
         self.pages.get(&id).map(|page| page.view)
     }
 
+    /// A view that names the device's file at this unscoped path, which the pages may then load.
+    pub fn view_naming_file(&self, engine: &mut Engine, path: &str) -> Option<ViewId> {
+        let mut newest_first = self.pages.values().rev().map(|page| page.view);
+        newest_first.find(|id| engine.view(*id).is_some_and(|mut view| view.names_file(path)))
+    }
+
     /// Closes the view of every page.
     pub fn close_all(&mut self, engine: &mut Engine) {
         self.pages.drain(..).for_each(|(_, page)| engine.close_view(page.view));

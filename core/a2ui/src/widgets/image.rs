@@ -14,7 +14,7 @@ pub struct Image {
     /// What it shows, for those who cannot see it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// An http, https or data URL.
+    /// An http, https or data URL, or the unscoped path of a file on the device.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// How it fills its box.
@@ -40,6 +40,7 @@ choices! {
 }
 
 impl Component for Image {
+    const HINT: &str = "a local file is /__openclaw__/canvas/…";
     const PAGE_WEIGHT: u64 = 6;
 
     fn schema(version: Version) -> Vec<Field> {

@@ -237,6 +237,19 @@ macro_rules! widgets {
     };
 }
 
+impl Widget {
+    /// The URLs of the pictures, films and sounds that it loads.
+    pub(crate) fn media(&self) -> impl Iterator<Item = &str> {
+        let urls = match self {
+            Self::Image(image) => [image.url.as_deref(), None],
+            Self::Video(video) => [video.url.as_deref(), video.poster_url.as_deref()],
+            Self::AudioPlayer(player) => [player.url.as_deref(), None],
+            _ => [None, None],
+        };
+        urls.into_iter().flatten()
+    }
+}
+
 widgets! {
     catalog:
         Alert, AudioPlayer, Badge, Button, Card, Chart, CheckBox, ChoicePicker, Code, Column,

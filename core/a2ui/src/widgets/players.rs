@@ -12,7 +12,7 @@ use crate::version::Version::{self, V1};
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Video {
-    /// An http, https or data URL.
+    /// An http, https or data URL, or the unscoped path of a file on the device.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// The picture to show until it plays.
@@ -43,7 +43,7 @@ impl Component for Video {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AudioPlayer {
-    /// An http, https or data URL.
+    /// An http, https or data URL, or the unscoped path of a file on the device.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// The words above it.

@@ -337,16 +337,19 @@ impl<'a> Resolver<'a> {
     /// exposure at which the widget's request does not depend on what was typed.
     pub fn media_url(&mut self, key: &str, most: Exposure) -> Option<String> {
         let value = self.untyped(key)?;
-        let url = self.eval.expect(&value, "an http, https or data URL", |url| {
-            Some(url.as_str()?.trim()).filter(|url| urls::is_media(url))
+        let expected =
+            "an http, https or data URL, or a path that starts with /__openclaw__/canvas/";
+        let url = self.eval.expect(&value, expected, |url| {
+            let url = url.as_str()?.trim();
+            if urls::is_media(url) { Some(url.to_owned()) } else { urls::local_file(url) }
         })?;
-        if self.exposure > most && urls::is_remote(url) {
+        if self.exposure > most && urls::is_remote(&url) {
             self.eval.trace.faults.push(format!(
                 "`{key}` is not loaded, because `visible` depends on typed text, which the request could give away"
             ));
             return None;
         }
-        Some(url.into())
+        Some(url)
     }
 
     /// The agent's value of a property that makes the page load something, or `None` if what the

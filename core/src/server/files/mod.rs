@@ -1,6 +1,7 @@
 //! Serving the canvas root and documents.
 
 mod conditions;
+pub(super) mod media;
 mod policy;
 
 use std::sync::Arc;

@@ -7,6 +7,7 @@ mod conditions;
 mod files;
 mod gate;
 mod lifecycle;
+mod media;
 mod mount;
 mod pushed;
 mod reload;

@@ -3,6 +3,13 @@ import { defineWidget } from "../widgets.js";
 
 const UNKNOWN_ICON = '<circle cx="12" cy="12" r="8" stroke-dasharray="2 4.3"/>';
 
+/**
+ * A path names a file on the device, which the page gets through its own address and token.
+ * @param {string} [url]
+ */
+const loadable = (url) =>
+  url?.[0] === "/" ? `file${url.replace(/\?|(?=#)|$/, `?${location.search.slice(1)}&`)}` : url;
+
 defineWidget("Image", () => {
   const img = element("img");
   const el = element("div", "", img);
@@ -14,8 +21,9 @@ defineWidget("Image", () => {
     update({ url, description = "", fit = "", variant = "", eager }) {
       img.loading = eager ? "eager" : "lazy";
       el.className = `Image ${variant}`;
-      if (url !== img.getAttribute("src")) setAttribute(el, "data-state", !url && "missing");
-      setAttribute(img, "src", url);
+      const source = loadable(url);
+      if (source !== img.getAttribute("src")) setAttribute(el, "data-state", !url && "missing");
+      setAttribute(img, "src", source);
       img.alt = description;
       setAttribute(el, "data-description", description);
       img.style.objectFit = fit;
@@ -50,7 +58,7 @@ defineWidget("Video", () => {
     el: element("div", "Video", video),
     control: video,
     update({ url, posterUrl }) {
-      setAttribute(video, "poster", posterUrl);
+      setAttribute(video, "poster", loadable(posterUrl));
       setSource(video, url);
     },
   };
@@ -86,7 +94,7 @@ function player(tag) {
  * @param {string} [url]
  */
 function setSource(media, url) {
-  setAttribute(media, "src", url);
+  setAttribute(media, "src", loadable(url));
   // Removing the attribute alone would leave the old source playing.
   if (!url && media.currentSrc) media.load();
 }
