@@ -36,6 +36,15 @@ const heaviest = {
   Slider: { value: 1, max: 2 },
   DateTimeInput: { value: "", enableDate: true, enableTime: true },
   ChoicePicker: { value: [], options },
+  "ChoicePicker, a dropdown": { value: [], options: [options, options, options].flat(), displayStyle: "dropdown" },
+  Metric: { label: "Orders", value: 1284, change: "+4%" },
+  Progress: { label: "Upload" },
+  Badge: { text: "Paid" },
+  Alert: { text: "Some words" },
+  Code: { text: "ls", language: "sh" },
+  "Code, a diff": { text: "+a\n-b\n".repeat(100), language: "diff" },
+  Log: { lines: copies(100, "a line") },
+  Grid: { children: ["label"] },
 };
 
 /** Copies of one component, ten to a column. */
