@@ -44,6 +44,7 @@ const heaviest = {
   Code: { text: "ls", language: "sh" },
   "Code, a diff": { text: "+a\n-b\n".repeat(100), language: "diff" },
   Log: { lines: copies(100, "a line") },
+  "Log, short": { lines: ["a line"] },
   Grid: { children: ["label"] },
 };
 

@@ -11,6 +11,7 @@ const OPTIONS_IN_A_PAGE: usize = 102;
 const OPTIONS_IN_A_MENU: usize = 300;
 /// In kilobytes of a page's memory.
 const OPTION_WEIGHT: usize = 9;
+const MENU_OPTION_WEIGHT: usize = 2;
 
 /// A list of options, of which the user chooses one or several.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -100,6 +101,9 @@ impl Component for ChoicePicker {
         let display_style = component
             .choice("displayStyle")
             .filter(|style| *style != DisplayStyle::Dropdown || fits_a_menu);
+        if display_style == Some(DisplayStyle::Dropdown) {
+            component.weigh(options.len() * MENU_OPTION_WEIGHT);
+        }
         Self {
             label,
             value: chosen.filter(|choice| !choice.is_empty()).map(String::from).collect(),

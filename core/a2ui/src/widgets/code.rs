@@ -7,7 +7,7 @@ use crate::catalog::{Field, Shape};
 use crate::version::Version;
 
 /// The kilobytes that a line of a diff takes on a page, where it is an element of its own.
-const DIFF_LINE_WEIGHT: usize = 3;
+const DIFF_LINE_WEIGHT: usize = 5;
 
 /// Text that is shown exactly as it is, with a button that copies it.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -12,7 +12,7 @@ pub struct Grid(pub Stack);
 impl Component for Grid {
     const HINT: &str = "tiles, such as Metrics or Images";
     const IS_BASIC: bool = false;
-    const PAGE_WEIGHT: u64 = 4;
+    const PAGE_WEIGHT: u64 = 16;
 
     fn schema(_: Version) -> Vec<Field> {
         vec![Field::required("children", Shape::Children)]

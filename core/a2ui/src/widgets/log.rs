@@ -12,7 +12,7 @@ use crate::version::Version;
 /// How many lines a screen gets while it follows the end. They fill the box three times.
 const TAIL_LINES: usize = 60;
 /// The kilobytes that a line takes on a page, before its text.
-const LINE_WEIGHT: usize = 3;
+const LINE_WEIGHT: usize = 20;
 
 /// Lines of output, shown as they are. It holds only those near what the user is reading.
 ///
@@ -35,7 +35,7 @@ pub struct Log {
 impl Component for Log {
     const HINT: &str = "follows its end";
     const IS_BASIC: bool = false;
-    const PAGE_WEIGHT: u64 = 40;
+    const PAGE_WEIGHT: u64 = 120;
     const IS_INTERACTIVE: bool = true;
 
     fn schema(_: Version) -> Vec<Field> {

@@ -36,7 +36,7 @@ choices! {
 impl Component for Metric {
     const HINT: &str = r#"change is such as "+3%""#;
     const IS_BASIC: bool = false;
-    const PAGE_WEIGHT: u64 = 18;
+    const PAGE_WEIGHT: u64 = 38;
 
     fn schema(_: Version) -> Vec<Field> {
         let figure = || Shape::OneOf(vec![Shape::text(), Shape::number()]).dynamic();

@@ -28,7 +28,7 @@ pub struct Progress {
 impl Component for Progress {
     const HINT: &str = "max is 100";
     const IS_BASIC: bool = false;
-    const PAGE_WEIGHT: u64 = 16;
+    const PAGE_WEIGHT: u64 = 40;
 
     fn schema(_: Version) -> Vec<Field> {
         vec![

@@ -69,10 +69,10 @@ defineWidget(
       el.style.setProperty("--first-column", String((first % columns) + 1));
     }
 
-    resizes.observe(el);
     return {
       ...widget,
       afterUpdate() {
+        if (node.props.at) resizes.observe(el);
         alignWindow();
         widget.afterUpdate?.();
       },
