@@ -6,7 +6,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::tools::{require_shared, target_dir};
-use crate::web;
+use crate::{rust, web};
 
 /// Builds all that the benchmarks run, in one command so that dependencies are compiled once,
 /// and returns its folder.
@@ -15,6 +15,13 @@ pub fn release_dir(sh: &Shell) -> Result<PathBuf> {
         ["easel-cli", "easel-bindings", "easel-bench"].map(|name| format!("--package={name}"));
     cmd!(sh, "cargo build --quiet --release {packages...} --features easel-bench/peers").run()?;
     Ok(target_dir(sh).join("release"))
+}
+
+pub fn tokens(sh: &Shell) -> Result<()> {
+    web::install_packages(sh)?;
+    // Nothing is timed, so a debug build will do.
+    let easel = rust::build(sh, "easel")?;
+    Ok(cmd!(sh, "node tests/bench/tokens/run.js").env("EASEL_BIN", easel).run()?)
 }
 
 pub fn core(sh: &Shell) -> Result<()> {

@@ -57,6 +57,7 @@ const STEPS: &[Step] = &[
     Step::new("fuzz", "each parser under libFuzzer, for ten minutes", fuzz::run),
     Step::new("soak", "20 minutes of pushes, taps and reconnects", rust::soak),
     Step::new("audit", "advisories (needs the internet)", dependencies::audit),
+    Step::new("bench tokens", "what a model writes, beside JSON and Express", bench::tokens),
     Step::new("bench core", "the engine and the store (reads ../shared)", bench::core),
     Step::new(
         "bench costs",
