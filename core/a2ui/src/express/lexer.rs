@@ -52,10 +52,8 @@ impl Lexer {
             b' ' | b'\t' | b'\r' | b'\n' | b';' => (Token::Blank, 1),
             b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b':' | b'=' => (Token::Mark(first), 1),
             0xef if self.starts(text, BOM)? => (Token::Blank, BOM.len()),
-            b'#' => (Token::Blank, self.run(text, |byte| byte != b'\n')?),
-            b'/' if self.starts(text, b"//")? => {
-                (Token::Blank, self.run(text, |byte| byte != b'\n')?)
-            }
+            b'#' => (Token::Blank, self.run(text, is_in_line)?),
+            b'/' if self.starts(text, b"//")? => (Token::Blank, self.run(text, is_in_line)?),
             b'/' if self.starts(text, b"/*")? => match self.find(text, 2, b"*/", false)? {
                 Some(end) => (Token::Blank, end + 2),
                 None => invalid("a `/*` comment is never closed"),
@@ -126,7 +124,7 @@ impl Lexer {
         let Ok(inner) = str::from_utf8(&text[start..end]) else {
             return Some(invalid("the text is not UTF-8"));
         };
-        let inner = inner.replace("\r\n", "\n");
+        let inner = inner.replace("\r\n", "\n").replace('\r', "\n");
         let inner = if prefix == 0 && inner.contains('\\') { unescape(&inner) } else { inner };
         Some((Token::Literal(inner.into()), end + quote.len()))
     }
@@ -141,6 +139,10 @@ impl Lexer {
         }
         Some((Token::Path(path.into()), length))
     }
+}
+
+fn is_in_line(byte: u8) -> bool {
+    !matches!(byte, b'\n' | b'\r')
 }
 
 fn is_in_word(byte: u8) -> bool {

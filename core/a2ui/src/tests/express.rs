@@ -143,6 +143,7 @@ fn it_is_found_as_models_and_files_write_it() {
     let clean = outline(&block(statements));
     for text in [
         statements.into(),
+        statements.replace('\n', "\r"),
         format!("\u{feff}\n// A card\n{statements}\n").replace('\n', "\r\n"),
         format!("```python\n{statements}\n```\nEnjoy."),
         format!("Here:\n```a2ui\n{statements}\n```\nEnjoy."),
