@@ -1,5 +1,6 @@
 //! Splits Express into the tokens of the official grammar, `Express.g4`.
 
+use crate::limits;
 use crate::problem::quotable;
 use crate::value::{Str, Value};
 
@@ -162,6 +163,9 @@ fn word(bytes: &[u8], token: fn(Str) -> Token) -> Token {
     match name.char_indices().find(is_misplaced) {
         Some((_, character)) => unexpected(character),
         None if name.is_empty() => unexpected('?'),
+        None if name.len() > limits::ID_BYTES => {
+            Token::Invalid(format!("a name may have at most {} bytes", limits::ID_BYTES))
+        }
         None => token(name.into()),
     }
 }

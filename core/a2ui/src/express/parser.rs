@@ -8,6 +8,9 @@ use crate::limits;
 use crate::problem::{Problem, code, quotable};
 use crate::value::{Str, Value};
 
+/// About what a statement takes besides its nodes, in the plan and while it is compiled.
+const STATEMENT_BYTES: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Parser {
     pub statements: Vec<Node>,
@@ -183,6 +186,7 @@ impl Parser {
             self.progress = node.span.end;
         }
         self.bytes += size_of::<Node>() + node.text().map_or(0, str::len);
+        self.bytes += if self.open.is_empty() { STATEMENT_BYTES } else { 0 };
         let has_too_many = self.open.last().is_some_and(|around| {
             closer(around) == b')' && around.items.len() == limits::EXPRESS_ARGUMENTS
         });

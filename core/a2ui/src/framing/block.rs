@@ -9,8 +9,10 @@ use crate::express::{CLOSING_TAG, FENCE, Fault, Lexer, OPENING_TAG, Parser, Toke
 use crate::limits;
 use crate::problem::{Problem, code};
 
-/// How far the scanner looks for the first statement, past comments and blank lines.
-const LOOKAHEAD_BYTES: usize = 1024;
+/// How far the scanner looks for the first statement, past comments and blank lines. A stream looks
+/// again with each chunk, so only the start of the input, which comes once, may look far.
+const LOOKAHEAD_BYTES: usize = 256;
+const FIRST_LOOKAHEAD_BYTES: usize = 2048;
 const FENCE_LANGUAGES: [&[u8]; 2] = [b"a2ui", b"express"];
 
 pub(super) struct Block {
@@ -79,8 +81,8 @@ impl Scanner<'_> {
     /// may hide a message of JSON, is given as an invalid token without being read.
     fn peek(&self, skipped: usize) -> Option<(Token, usize)> {
         let rest = &self.source.held()[self.cursor..];
-        let is_cut = rest.len() >= LOOKAHEAD_BYTES;
-        let text = &rest[skipped..rest.len().min(LOOKAHEAD_BYTES)];
+        let most = if self.has_text { LOOKAHEAD_BYTES } else { FIRST_LOOKAHEAD_BYTES };
+        let (is_cut, text) = (rest.len() >= most, &rest[skipped..rest.len().min(most)]);
         let mut lexer = Lexer::default();
         lexer.ended = self.ended && !is_cut;
         let unread = || (Token::Invalid(String::new()), 0);
