@@ -117,6 +117,12 @@ impl Early {
             (Some(path), None) => {
                 write = Path::parse(path, false).ok().zip(compiler.data(statement))
             }
+            // The write waits for the end of the block, and what follows must not show the old value.
+            (Some(path), Some(surface)) => {
+                let old = Path::parse(path, false)
+                    .map(|path| path.resolve("", surface.data.root(), |_| {}).1);
+                self.replaces |= old.is_ok_and(|old| old.is_some());
+            }
             (None, surface) if surface.is_none() || !self.replaces => {
                 compiler.assignment(statement.key()?, statement);
             }

@@ -96,6 +96,13 @@ fn a_redraw_waits_for_its_end_unless_it_only_adds_or_fills_a_placeholder() {
 }
 
 #[test]
+fn nothing_is_added_early_beside_data_that_the_block_has_overwritten() {
+    let mut writing = Writing::over(Screen::showing(&block("$/due = 5 root = Column([\"Due\"])")));
+    assert_eq!(writing.write("<a2ui>$/due = 9 root = Column([\"Due\", Text($/due)])"), ["Due"]);
+    assert_eq!(writing.write("</a2ui>"), ["Due", "9"]);
+}
+
+#[test]
 fn a_broken_block_is_taken_back_at_once_and_the_stream_goes_on() {
     let mut writing = Writing::new();
     assert_eq!(writing.write("<a2ui>\nroot = Column([\"A\", "), ["A"]);
