@@ -45,6 +45,13 @@ inEachBrowser("layout", (browser) => {
       assert.equal(columnsOf(await cellStarts(page)), 2);
     });
 
+    test(`a field with a small weight stays inside its row at ${width} px`, async (t) => {
+      const fields = [3, 1].map((weight) => node(`f${weight}`, "TextField", { label: "A", value: "", weight }));
+      const { page } = await open(t, components(node("root", "Row", { children: ["f3", "f1"] }), fields));
+      const rightOf = (selector) => [...document.querySelectorAll(selector)].at(-1).getBoundingClientRect().right;
+      assert.ok((await page.evaluate(rightOf, "input")) <= (await page.evaluate(rightOf, ".Row")) + 0.5);
+    });
+
     test(`a table folds as a whole once a number outgrows its column at ${width} px`, async (t) => {
       const { page, push } = await open(
         t,

@@ -67,6 +67,17 @@ test("one call draws Express with a file's data and an app's catalog, and waits 
   assert.deepEqual([ok, actions.map(({ context }) => context)], [true, [{ total: 9 }]]);
 });
 
+test("an Image shows a picture from the allowed folder, whose own page does not replace A2UI", async (t) => {
+  const cwd = tempDir(t);
+  writeFileSync(join(cwd, "index.html"), "<title>A project</title>");
+  writeFileSync(join(cwd, "a.png"), readFileSync(repoPath("docs/screenshot.png")));
+  const mcp = await startMcp(t, ["--headless"], { cwd });
+  await mcp.canvas("present");
+  assert.notEqual(await mcp.evaluate("document.title"), "A project");
+  await mcp.canvas("a2ui_push", { jsonl: `root = Image("a.png")` });
+  await until(async () => (await mcp.evaluate("document.images[0].naturalWidth > 0")) === "true");
+});
+
 test("an error that a push has given ends that call's wait, and no later one", async (t) => {
   const mcp = await startMcp(t, ["--headless"]);
   const jsonl = `$/day = "soon"\nroot = Button(Text(formatDate($/day, "d")), action=Event("go"))`;

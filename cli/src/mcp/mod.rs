@@ -74,8 +74,11 @@ pub fn run(args: Args) -> Result<()> {
         return serve(server, serving::stop_signal(&host)?);
     }
     let scratch = scratch::private_folder("easel-mcp-")?;
+    let state = std::path::absolute(args.state.as_deref().unwrap_or(scratch.path()))?;
     let host = Host::start(HostConfig {
-        state_dir: Some(args.state.unwrap_or_else(|| scratch.path().to_owned())),
+        // A root that held the documents would open them all to any of its pages.
+        canvas_root: roots.iter().find(|root| !state.starts_with(root)).cloned(),
+        state_dir: Some(state),
         store: StoreConfig { source_roots: roots.clone(), ..StoreConfig::default() },
         ..serving::host_config()
     })?;

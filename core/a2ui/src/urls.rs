@@ -23,9 +23,12 @@ pub(crate) fn is_media(text: &str) -> bool {
 }
 
 /// The unscoped path in normal form, with any query and fragment, if it names a file of the device.
+/// A relative path with an extension, such as `photos/lake.jpg`, starts at the canvas root.
 pub(crate) fn local_file(text: &str) -> Option<String> {
-    let path = Some(text).filter(|text| text.starts_with(CANVAS_PATH))?;
-    let url = url::Url::parse(&format!("http://device{path}")).ok()?;
+    let is_relative = !text.starts_with('/') && !text.contains(':') && text.contains('.');
+    let start =
+        if is_relative { CANVAS_PATH } else { text.starts_with(CANVAS_PATH).then_some("")? };
+    let url = url::Url::parse(&format!("http://device{start}{text}")).ok()?;
     url.path().starts_with(CANVAS_PATH).then(|| url[url::Position::BeforePath..].into())
 }
 

@@ -3,11 +3,11 @@
 use std::hash::BuildHasher;
 
 use compact_str::format_compact;
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::names::{COMPONENTS, PROPERTIES, WORDS, meant};
-use crate::catalog::{Catalog, Field, Object, Shape, Standing};
+use crate::catalog::{Catalog, EASEL_CATALOG_ID, Field, Object, Shape, Standing};
 use crate::limits;
 use crate::problem::{At, Problem, Severity, code, quotable};
 use crate::value::{Map, Str, Value};
@@ -47,10 +47,32 @@ impl<'a> Mender<'a> {
                 (entry, next) = (next, next + 1);
             }
         }
+        self.excuse_triggers(items);
         for item in items.iter_mut().filter(|_| !self.weights.is_empty()) {
             let weight = item.get_str("id").and_then(|id| self.weights.get(id));
             if let (Some(weight), Value::Map(component)) = (weight, item) {
                 component.insert("weight".into(), weight.clone());
+            }
+        }
+    }
+
+    /// A Button that opens a Modal has nothing else to do, so in Easel's catalog it needs no action.
+    fn excuse_triggers(&self, items: &mut [Value]) {
+        let triggers = items.iter().filter(|item| item.get_str("component") == Some("Modal"));
+        let triggers: HashSet<Str> =
+            triggers.filter_map(|modal| Some(modal.get_str("trigger")?.into())).collect();
+        let is_excused = |item: &&mut Value| {
+            self.catalogs[0].id == EASEL_CATALOG_ID
+                && item.get_str("component") == Some("Button")
+                && item.get("action").is_none()
+                && item.get_str("id").is_some_and(|id| triggers.contains(id))
+        };
+        for item in items.iter_mut().filter(is_excused) {
+            let key = if self.version == Version::V1 { "@call" } else { "call" };
+            let args = Value::map([("actions", Value::from_iter([]))]);
+            let nothing = Value::map([(key, "steps".into()), ("args", args)]);
+            if let Value::Map(button) = item {
+                button.insert("action".into(), Value::map([("functionCall", nothing)]));
             }
         }
     }

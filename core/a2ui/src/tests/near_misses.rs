@@ -257,3 +257,22 @@ fn a_private_catalog_two_keys_or_a_missing_creation_still_show() {
     let delete = json!({"version": "v0.9", "deleteSurface": {"surfaceId": "s"}});
     assert!(refusal(&format!("{create}{delete}{update}")).reason.contains("there is no surface"));
 }
+
+#[test]
+fn what_a_first_try_writes_needs_no_second() {
+    let input = r#"<a2ui>
+        $/options = ["S", "M"]
+        root = Column([ChoicePicker("Size", _, $/options, $/size), Modal(Button("More"), Image("my photos/a.jpg"))])
+    </a2ui>"#;
+    assert_eq!(Engine::default().check(input, Mode::Lenient).unwrap().warnings, []);
+    let mut screen = Screen::showing(input);
+    assert_eq!(screen.props("ChoicePicker")["options"][1]["value"], "M");
+    assert_eq!(screen.props("Image")["url"], "/__openclaw__/canvas/my%20photos/a.jpg");
+    assert_eq!(screen.tap(screen.key("Button"))["statuses"][0]["ok"], true);
+    assert_eq!(screen.events().len(), 0);
+    assert!(warnings(r#"root = Button("Dead")"#)[0].reason.contains("needs `action`"));
+    assert_eq!(
+        Screen::showing(r#"root = Image("../../a.jpg")"#).props("Image")["url"],
+        Value::Null
+    );
+}

@@ -29,7 +29,8 @@ choices! {
 }
 
 impl Component for Code {
-    const HINT: &str = r#"language "diff" is coloured"#;
+    const HINT: &str =
+        r#"write text as r"""…""", which keeps backslashes; language "diff" is coloured"#;
     const IS_BASIC: bool = false;
     const PAGE_WEIGHT: u64 = 36;
 

@@ -40,7 +40,7 @@ choices! {
 }
 
 impl Component for Image {
-    const HINT: &str = "a local file is /__openclaw__/canvas/…";
+    const HINT: &str = r#"url may be a local file, as "photos/a.jpg""#;
     const PAGE_WEIGHT: u64 = 6;
 
     fn schema(version: Version) -> Vec<Field> {

@@ -15,7 +15,7 @@ pub struct Modal {
 }
 
 impl Component for Modal {
-    const HINT: &str = "a tap on trigger shows content";
+    const HINT: &str = "a tap on trigger, such as a Button with no action, shows content";
     const PAGE_WEIGHT: u64 = 8;
     const IS_INTERACTIVE: bool = true;
     const EDITED: &str = "open";

@@ -337,8 +337,7 @@ impl<'a> Resolver<'a> {
     /// exposure at which the widget's request does not depend on what was typed.
     pub fn media_url(&mut self, key: &str, most: Exposure) -> Option<String> {
         let value = self.untyped(key)?;
-        let expected =
-            "an http, https or data URL, or a path that starts with /__openclaw__/canvas/";
+        let expected = "an http, https or data URL, or a file's path inside /__openclaw__/canvas/";
         let url = self.eval.expect(&value, expected, |url| {
             let url = url.as_str()?.trim();
             if urls::is_media(url) { Some(url.to_owned()) } else { urls::local_file(url) }
