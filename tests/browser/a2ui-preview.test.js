@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
-import { renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as a2ui from "./harness/a2ui.js";
@@ -64,6 +64,19 @@ inEachBrowser("easel preview", (browser) => {
     await page.type("[aria-invalid]", "A");
     await page.waitFor(() => !document.querySelector("[aria-invalid], [aria-disabled]"));
     assert.deepEqual(easel.lines, []);
+  });
+
+  test("the README's example adds a row on the device, and sends a tap on one", async (t) => {
+    const file = repoPath("examples/spending.express");
+    assert.ok(readFileSync(repoPath("README.md"), "utf8").includes(readFileSync(file, "utf8")));
+    const { easel, page } = await openFile(t, browser, file);
+    await page.type(".TextField:first-child input", "Tea");
+    await page.type(".TextField:last-child input", "4.1");
+    await page.click(".Button");
+    await shows(page, "1,320.00");
+    await page.evaluate(() => [...document.querySelectorAll("button")].find((el) => el.innerText === "Tea").click());
+    const { name, context } = (await easel.nextJson()).action;
+    assert.deepEqual([name, context], ["explain", { what: "Tea" }]);
   });
 
   test("the wizard carries values between its steps, and acts in v0.8", async (t) => {
