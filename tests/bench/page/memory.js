@@ -15,6 +15,9 @@ const BUDGET_MB = 150;
 
 const copies = (count, id) => Array(count).fill(id);
 const options = Array.from({ length: 100 }, (_, i) => ({ label: `Option ${i}`, value: `${i}` }));
+const grid = (rows, columns) =>
+  Array.from({ length: rows }, (_, row) => Array.from({ length: columns }, (_, i) => (row * (37 + i)) % 97));
+const action = { event: { name: "go" } };
 const heaviest = {
   Text: { text: "Some words" },
   "Text, long": { text: "word ".repeat(4000) },
@@ -46,6 +49,17 @@ const heaviest = {
   Log: { lines: copies(100, "a line") },
   "Log, short": { lines: ["a line"] },
   Grid: { children: ["label"] },
+  Table: { columns: ["A"], rows: [[1]] },
+  "Table, of headings": { columns: copies(32, "A"), rows: [] },
+  "Table, of rows": { columns: ["A"], rows: grid(100, 1), action },
+  "Table, of cells": { columns: copies(10, "A"), rows: grid(30, 10) },
+  Chart: { type: "line", data: [1, 2] },
+  "Chart, of bars": { type: "bar", data: grid(60, 9), action },
+  "Chart, of many bars": { type: "bar", data: grid(640, 1) },
+  "Chart, of long labels": { type: "bar", data: grid(40, 1).map(([n]) => [`Label ${n}`, n]) },
+  "Chart, of lines": { type: "area", data: grid(300, 9) },
+  "Chart, of slices": { type: "pie", data: grid(8, 2) },
+  "Chart, of dots": { type: "scatter", data: grid(1000, 2) },
 };
 
 /** Copies of one component, ten to a column. */

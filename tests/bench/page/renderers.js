@@ -25,17 +25,27 @@ const easel = {
   },
 };
 
+/** The file `entry` with all that it imports, minified. */
+export function bundle(entry, resolveDir = here()) {
+  const stdin = { contents: readFileSync(here(entry), "utf8"), resolveDir };
+  return buildSync({ stdin, bundle: true, minify: true, write: false }).outputFiles[0].text;
+}
+
+/** Serves a page that holds only `script`, and returns its URL. */
+export async function servePage(t, script) {
+  const html = `<!doctype html><meta charset="utf-8"><body><script>${script}</script>`;
+  const server = createServer((_, response) => response.setHeader("content-type", "text/html").end(html));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  return `http://127.0.0.1:${server.address().port}/`;
+}
+
 /** A peer gets its best case: one minified response, and text that is already in the page when the clock starts. */
 function peer(entry, resolveDir) {
-  const stdin = { contents: readFileSync(here(entry), "utf8"), resolveDir };
-  const [script] = buildSync({ stdin, bundle: true, minify: true, write: false }).outputFiles;
+  const script = bundle(entry, resolveDir);
   return {
     async serve(t, messages) {
-      const html = `<!doctype html><meta charset="utf-8"><body><script>${script.text}
-        processor.processMessages(${JSON.stringify(messages)})</script>`;
-      const server = createServer((_, response) => response.setHeader("content-type", "text/html").end(html));
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      t.after(() => server.close());
+      const url = await servePage(t, `${script};processor.processMessages(${JSON.stringify(messages)})`);
       const push = (page, text) =>
         page.evaluate((text) => {
           const start = performance.timeOrigin + performance.now();
@@ -47,7 +57,7 @@ function peer(entry, resolveDir) {
           );
           return start;
         }, text);
-      return { url: `http://127.0.0.1:${server.address().port}/`, push };
+      return { url, push };
     },
   };
 }

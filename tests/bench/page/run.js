@@ -1,8 +1,9 @@
-// Times the A2UI page beside the official renderers, in Chromium at phone size, and prints a table.
+// Times the A2UI page beside the official renderers, Chart.js and TanStack Table, in Chromium at phone size.
 // Set EASEL_BIN to a release build, and run `npm run bench`, or `npm run bench -- Cold` for the rows with that word.
 
 import * as a2ui from "../../browser/harness/a2ui.js";
 import { launch } from "../../browser/harness/index.js";
+import { charts, tables, WORDS } from "./records.js";
 import { renderers } from "./renderers.js";
 
 const { button, column, components, create, data, field, jsonl, node, text } = a2ui;
@@ -62,11 +63,13 @@ async function openPage(t, url, { slowdown = 1, watchFor } = {}) {
   return browser.open(t, url, { prepare });
 }
 
+/** Lets the page come to rest, as it has when an agent pushes. */
+const idle = (page) => page.evaluate(() => new Promise((idle) => setTimeout(idle, 500)));
+
 const pushToPaint = (count) => async (t, renderer) => {
   const { url, push } = await renderer.serve(t, []);
   const page = await openPage(t, url, { watchFor: "Item 5" });
-  // The page is up and idle, as it is when an agent pushes.
-  await page.evaluate(() => new Promise((idle) => setTimeout(idle, 500)));
+  await idle(page);
   const start = await push(page, jsonl(list(count)));
   return [(await page.evaluate(() => done)) - start];
 };
@@ -97,11 +100,51 @@ async function keystrokeToPaint(t, renderer) {
   return times;
 }
 
+const recordsToPaint = (watchFor, isLoaded) => async (t, open) => {
+  const { page, load, show, loadAndShow } = await open(t, openPage, watchFor);
+  if (isLoaded) await load();
+  await idle(page);
+  const start = await (isLoaded ? show() : loadAndShow());
+  return [(await page.evaluate(() => done)) - start];
+};
+
+const sortToPaint = (column) => async (t, open) => {
+  const { page, loadAndShow } = await open(t, openPage, WORDS.table);
+  await loadAndShow();
+  await page.evaluate(() => done);
+  await idle(page);
+  const sort = async (column, words) => {
+    if (document.querySelector("tbody").textContent.includes(words)) throw new Error("it looks sorted already");
+    const start = performance.timeOrigin + performance.now();
+    document.querySelector(`th:nth-child(${column}) button`).click();
+    return (await painted(words)) - start;
+  };
+  return [await page.evaluate(sort, column, WORDS.sorted[column])];
+};
+
 const MEASURES = [
   ["Push to paint, 1,000 rows", pushToPaint(1000), 0.5, "8x"],
   ["Push to paint, 10,000 rows", pushToPaint(10_000), 0.5, "30x"],
   ["Cold open of a form, CPU slowed 4x", coldOpen, 0.5, "2x"],
   ["Keystroke to dependent label, 95th percentile", keystrokeToPaint, 0.95, "35 ms"],
+  [
+    "A chart of 100,000 records, from applied data to paint",
+    recordsToPaint(WORDS.chart, true),
+    0.5,
+    "100 ms, 2x",
+    charts,
+  ],
+  ["A chart of 100,000 records, from JSON to paint", recordsToPaint(WORDS.chart), 0.5, "", charts],
+  [
+    "A table of 100,000 records, from applied data to paint",
+    recordsToPaint(WORDS.table, true),
+    0.5,
+    "100 ms, 2x",
+    tables,
+  ],
+  ["A table of 100,000 records, from JSON to paint", recordsToPaint(WORDS.table), 0.5, "", tables],
+  ["Sorting 100,000 records by text, from tap to paint", sortToPaint(1), 0.5, "100 ms, 2x", tables],
+  ["Sorting 100,000 records by number, from tap to paint", sortToPaint(3), 0.5, "100 ms, 2x", tables],
 ].filter(([title]) => title.includes(process.argv[2] ?? ""));
 
 async function sample(measure, renderer) {
@@ -118,16 +161,15 @@ const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 const ms = (time) => `${time.toFixed(0)} ms`;
 row("Measure", "Easel", "Beside", "Ratio", "Goal");
 row(...Array(5).fill("---"));
-for (const [title, measure, quantile, goal] of MEASURES) {
-  const samples = Object.values(renderers).map(() => []);
+for (const [title, measure, quantile, goal, rivals = renderers] of MEASURES) {
+  const samples = Object.values(rivals).map(() => []);
   // The renderers take turns, so that a busy moment hits them alike.
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [i, renderer] of Object.values(renderers).entries())
-      samples[i].push(...(await sample(measure, renderer)));
+    for (const [i, renderer] of Object.values(rivals).entries()) samples[i].push(...(await sample(measure, renderer)));
   }
   const [ours, ...theirs] = samples.map((times) => times.sort((a, b) => a - b)[Math.floor(times.length * quantile)]);
   const best = Math.min(...theirs);
-  const peer = Object.keys(renderers)[1 + theirs.indexOf(best)];
+  const peer = Object.keys(rivals)[1 + theirs.indexOf(best)];
   row(title, ms(ours), `\`${peer}\`, ${ms(best)}`, `${(best / ours).toFixed(1)}x`, goal);
 }
 await browser.close();

@@ -30,6 +30,45 @@ pub const CASES: &[(&str, fn(usize) -> String)] = &[
         square(n, json!({"component": "Text", "text": text}))
             + &write("/t", json!("${not(value:a)}".repeat(50)))
     }),
+    ("records_in_shared_tables", |n| {
+        square(50, table(json!(["a", "b"]))) + &write("/l", json!(vec![[0, 1]; n]))
+    }),
+    ("records_with_wrong_keys", |n| {
+        let columns: Value = (0..32).map(|key| format!("{}{key}", "a/".repeat(90))).collect();
+        let keys: Value = (0..100).map(|key| (format!("{}{key}", "b".repeat(60)), 0)).collect();
+        let records: Value = [keys].into_iter().chain(vec![json!({"c": 0}); n]).collect();
+        shared(1000, table(columns)) + &write("/l", records)
+    }),
+    ("records_with_long_cells", |n| {
+        let columns = vec![json!({"key": "a", "format": "EEEE z ".repeat(9)}); 32];
+        let rows = [vec![json!({"a": vec![1e-300; n]})], vec![json!({"a": 0}); 99]].concat();
+        shared(1000, table(columns.into())) + &write("/l", rows.into())
+    }),
+    ("records_of_huge_numbers", |n| {
+        let rows = vec![[1e300, 1e-300]; n];
+        shared(1000, table(json!(["a", "b"]))) + &write("/l", json!(rows))
+    }),
+    ("records_in_shared_charts", |n| square(25, chart("line")) + &write("/l", json!(vec![0; n]))),
+    ("records_of_scattered_series", |n| {
+        let point = |x: usize| Vec::from_iter((0..9).map(|y| x * (7919 + y) % 97));
+        shared(700, chart("scatter")) + &write("/l", (0..n).map(point).collect())
+    }),
+    ("records_of_sparse_series", |n| {
+        let points = [json!(vec![0; 9])].into_iter().chain((0..n).map(|_| json!([])));
+        shared(700, chart("bar")) + &write("/l", points.collect())
+    }),
+    ("records_of_sparse_labels", |n| {
+        let points = [json!(["a", 1, 1, 1, 1, 1, 1, 1, 1])].into_iter().chain(vec![json!(0); n]);
+        shared(700, chart("line")) + &write("/l", points.collect())
+    }),
+    ("records_of_unsorted_dates", |n| {
+        let point = |x: usize| json!([format!("{}-01", 1000 + x * 7919 % 9000), "$1,000"]);
+        shared(700, chart("bar")) + &write("/l", (0..n).map(point).collect())
+    }),
+    ("records_with_no_keys_named", |n| {
+        let record: Value = (0..100).map(|key| (format!("k{key}"), "1,0")).collect();
+        shared(700, chart("line")) + &write("/l", json!(vec![record; n]))
+    }),
     ("writes_under_many_readers", |n| {
         square(160, json!({"component": "Text", "text": {"@path": "/a"}}))
             + &write("/a/b", json!(1)).repeat(n)
@@ -118,6 +157,14 @@ fn with_id(id: &str, mut component: Value) -> Value {
 
 fn formatted(template: String) -> Value {
     json!({"component": "Text", "text": {"@call": "formatString", "args": {"value": template}}})
+}
+
+fn table(columns: Value) -> Value {
+    json!({"component": "Table", "columns": columns, "rows": {"@path": "/l"}})
+}
+
+fn chart(kind: &str) -> Value {
+    json!({"component": "Chart", "type": kind, "data": {"@path": "/l"}})
 }
 
 fn column(id: &str, child: &str, copies: usize) -> Value {
