@@ -88,6 +88,8 @@ pub(crate) const DIAGNOSTICS: usize = 100;
 pub(crate) const UNWINDOWED_ROWS: usize = 100;
 pub(crate) const FIRST_WINDOW_ROWS: usize = 40;
 pub(crate) const WINDOW_ROWS: usize = 500;
+/// Records in one table or chart. Sorting them takes about 100 bytes for each.
+pub(crate) const RECORDS: usize = 500_000;
 pub(crate) const TABLE_COLUMNS: usize = 32;
 /// As many as the page has colours for.
 pub(crate) const CHART_SERIES: usize = 8;

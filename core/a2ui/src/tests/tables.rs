@@ -107,6 +107,7 @@ fn with_no_format_the_values_decide() {
     assert_eq!(cells("en-US", "", json!([48.858372, 2])), ["48.858372", "2.000000"]);
     assert_eq!(cells("de", "", json!(["2027-01-31"])), ["31. Jan. 2027"]);
     assert_eq!(cells("en-US", "", json!(["é".repeat(501)])), ["é".repeat(500) + "…"]);
+    assert_eq!(cells("en-US", "", json!([{"a": 1, "b": [true, "c"]}])), ["a: 1, b: ✓, c"]);
     assert_eq!(cells("en-US", "", json!(["2027-01"])), ["Jan 2027"]);
     assert_eq!(cells("en-US", "", json!([true, ["a", "b"], "*c*"])), ["✓", "a, b", "*c*"]);
 }
@@ -141,6 +142,7 @@ fn mistakes_are_named() {
     );
     assert!(faults(json!(["A"]), json!([[1, 2]])).contains("a row has 2 cells"));
     assert!(faults(json!(["A"]), json!(7)).contains("expected a list of records for `rows`"));
+    assert!(faults(json!(["A"]), json!(vec![0; 500_001])).contains("at most 500000 records"));
     assert!(faults(json!(vec!["id"; 33]), people()).contains("at most 32 columns"));
     assert_eq!(faults(json!(["name"]), json!([])) + &faults(json!(["name"]), Value::Null), "");
 

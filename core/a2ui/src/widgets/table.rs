@@ -2,6 +2,7 @@ use serde::Serialize;
 
 use super::records::{
     Format, Key, NAME_CHARACTERS, Order, Records, Sample, Sort, heading, shortened, text_of,
+    work_to_read,
 };
 use super::{Component, Edit, Held, RecordFinder, Resolver, Window, choices};
 use crate::catalog::{Field, Shape};
@@ -14,9 +15,9 @@ const OUTLINED_CHARACTERS: usize = 80;
 /// A column with a longer text than this is given room to wrap in.
 const SHORT_CHARACTERS: usize = 24;
 /// In kilobytes of a page's memory.
-const HEADING_WEIGHT: usize = 14;
+const HEADING_WEIGHT: usize = 24;
 const ROW_WEIGHT: usize = 7;
-const CELL_WEIGHT: usize = 3;
+const CELL_WEIGHT: usize = 6;
 
 /// Records in rows and columns, which the user can sort.
 ///
@@ -221,7 +222,7 @@ impl TableColumn {
 
     fn cell(&self, component: &mut Resolver, value: &Value) -> String {
         let text = self.format.write(component.locale(), value);
-        component.count_work(self.format.work() + self.key.work() + value.bytes());
+        component.count_work(self.format.work(&text) + self.key.work() + work_to_read(value));
         component.keep_text(&text);
         component.weigh(CELL_WEIGHT);
         component.weigh_text(&text);

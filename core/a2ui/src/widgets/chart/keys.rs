@@ -124,7 +124,7 @@ impl Keys {
             }
             (Some(key), _) => self.x_format.write(locale, key.of(record)),
         };
-        component.count_work(self.x_format.work() + record.bytes());
+        component.count_work(self.x_format.work(&label) + record.bytes());
         let caption = self.caption.as_ref().map(|key| text_of(key.of(record)));
         let label = match caption.filter(|caption| !caption.is_empty()) {
             Some(caption) => format!("{caption} · {} {label}", self.x_name),

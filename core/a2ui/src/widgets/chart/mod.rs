@@ -101,6 +101,7 @@ impl Component for Chart {
     }
 
     fn resolve(component: &mut Resolver) -> Self {
+        let title = component.text("title");
         let (kind, records) = (ChartType::read(component), Records::read(component, "data"));
         let keys = Keys::choose(component, kind, &records);
         let mut points = Points::read(component, kind, &keys, &records);
@@ -120,7 +121,8 @@ impl Component for Chart {
             let row = Vec::from_iter([label.unwrap_or("Other".into())].into_iter().chain(values));
             let name = points.record(at).map(|index| records.name(index)).unwrap_or_default();
             let name = if points.is_sum(at) { format!("{SUM_MARK}{name}") } else { name };
-            component.count_work(keys.series.iter().map(|series| series.format.work()).sum());
+            let written = keys.series.iter().zip(&row[1..]);
+            component.count_work(written.map(|(series, text)| series.format.work(text)).sum());
             row.iter().chain([&name]).for_each(|text| component.keep_text(text));
             rows.push(row);
             names.push(name);
@@ -129,7 +131,7 @@ impl Component for Chart {
         let names_of_series = keys.series.iter().map(|series| series.name.clone());
         let chart = Self {
             kind,
-            title: component.text("title"),
+            title,
             columns: [keys.x_name.clone()].into_iter().chain(names_of_series).collect(),
             rows,
             records: names,
@@ -161,9 +163,14 @@ impl Chart {
     fn weigh(&self, component: &mut Resolver) {
         let listed = self.total.map_or(self.rows.len(), |_| self.listed.len());
         let cells = self.rows.len() * self.columns.len();
-        let marks = if self.kind.adds_up() { 5 * cells } else { cells / 2 };
+        let has_labels = |plot: &Plot| plot.horizontal || self.kind == ChartType::Pie;
+        let marks = match &self.plot {
+            Some(plot) if has_labels(plot) => 14 * cells,
+            _ if self.kind == ChartType::Bar => 6 * cells,
+            _ => cells / 2,
+        };
         let text: usize = self.rows.iter().flatten().chain(&self.columns).map(String::len).sum();
-        component.weigh(listed * (4 + 3 * self.columns.len()) + marks + text / 100);
+        component.weigh(listed * (4 + 5 * self.columns.len()) + marks + text / 100);
     }
 }
 

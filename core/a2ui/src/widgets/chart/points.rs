@@ -8,7 +8,7 @@ use super::ChartType;
 use super::keys::{Axis, Keys};
 use crate::value::{Map, Value};
 use crate::widgets::Resolver;
-use crate::widgets::records::{Key, Records, number_in, ordered_bits, work_to_read};
+use crate::widgets::records::{Key, Records, number_in, ordered_bits, text_of, work_to_read};
 
 /// A pie has at most this many slices, of which the last may stand for all the rest.
 const SLICES: usize = 8;
@@ -54,7 +54,7 @@ impl Points {
             let next = read.points.len();
             let at = label.filter(|_| kind.adds_up()).map_or(next, |label| {
                 work += WORK_FOR_A_LABEL;
-                *by_label.entry(label.to_text()).or_insert(next)
+                *by_label.entry(text_of(label)).or_insert(next)
             });
             if at == next {
                 read.points.push(Point { x, record: index as u32, count: 0 });
@@ -161,9 +161,9 @@ pub(super) fn summed_record(
     first: usize,
 ) -> Option<Value> {
     let (x, first) = (keys.x.as_ref().filter(|_| kind.adds_up())?, records.at(first).structure());
-    let label = x.of(first).to_text();
+    let label = text_of(x.of(first));
     let group = records.iter().map(|(_, record)| record);
-    let group: Vec<_> = group.filter(|record| x.of(record).to_text() == label).collect();
+    let group: Vec<_> = group.filter(|record| text_of(x.of(record)) == label).collect();
     let sum = |key: &Key| {
         let sum = group.iter().fold(f64::NAN, |sum, record| add(sum, key.of(record)));
         // Fifteen digits leave out the errors of binary fractions, as the chart itself does.
@@ -173,7 +173,8 @@ pub(super) fn summed_record(
         let is_common = || group.iter().all(|record| key.of(record) == key.of(first));
         match keys.series.iter().any(|series| series.key == key) {
             true => sum(&key),
-            false => Some(key.of(first)).filter(|_| is_common()).cloned().unwrap_or_default(),
+            false if key.of(first).is_null() || !is_common() => Value::Null,
+            false => key.of(first).clone(),
         }
     };
     let Some(members) = first.as_map() else {

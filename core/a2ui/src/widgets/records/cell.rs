@@ -10,6 +10,8 @@ const SYMBOLS: [char; 14] =
     ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₫', '฿', '%', ' ', '\u{a0}'];
 /// Longer text is neither a number nor a date.
 const LONGEST_FIGURE: usize = 64;
+/// A list or an object in a cell is written out only this far, which is more than is shown.
+const JOINED_BYTES: usize = 2048;
 /// Words with which agents mark a value that they do not have.
 const BLANKS: [&str; 7] = ["", "-", "–", "—", "n/a", "null", "nan"];
 
@@ -22,6 +24,7 @@ pub(in crate::widgets) fn is_blank(cell: &Value) -> bool {
 pub(in crate::widgets) fn work_to_read(cell: &Value) -> usize {
     match cell {
         Value::Null | Value::Bool(_) | Value::Number(_) => 10,
+        Value::List(_) | Value::Map(_) => 400 + 10 * cell.bytes().min(JOINED_BYTES),
         _ => 400 + 4 * cell.bytes(),
     }
 }
@@ -64,10 +67,28 @@ pub(in crate::widgets) fn text_of(cell: &Value) -> Cow<'_, str> {
     match cell {
         Value::Bool(true) => "✓".into(),
         Value::Bool(false) => "✗".into(),
-        Value::List(list) => {
-            Vec::from_iter(list.items().iter().map(Value::to_text)).join(", ").into()
+        Value::List(_) | Value::Map(_) => {
+            let mut text = String::new();
+            join(cell, &mut text);
+            text.into()
         }
         _ => cell.to_text(),
+    }
+}
+
+/// Appends the items or the members of `container` with commas between them, until `text` is full.
+fn join(container: &Value, text: &mut String) {
+    let mut keys = container.as_map().into_iter().flat_map(|map| map.iter()).map(|(key, _)| key);
+    for (position, item) in container.rows().enumerate() {
+        if text.len() > JOINED_BYTES {
+            return;
+        }
+        text.push_str(if position > 0 { ", " } else { "" });
+        text.extend(keys.next().map(|key| shortened(key, JOINED_BYTES) + ": "));
+        match item {
+            Value::List(_) | Value::Map(_) => join(item, text),
+            _ => text.push_str(&shortened(&text_of(item), JOINED_BYTES)),
+        }
     }
 }
 

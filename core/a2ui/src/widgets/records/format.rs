@@ -13,6 +13,7 @@ const NAMES: [&str; 9] =
 /// The most characters of one value that are shown.
 const CELL_CHARACTERS: usize = 500;
 const PATTERN_BYTES: usize = 64;
+const WORK_TO_JUDGE_A_CELL: usize = 800;
 /// More decimals than this are the noise of a division, unless the number is tiny.
 const MOST_DECIMALS: i16 = 8;
 
@@ -45,6 +46,7 @@ pub(in crate::widgets) enum Format {
 impl Format {
     /// The format that the agent has `named` for the `cells` at `key`. With none, they decide.
     pub fn choose(component: &mut Resolver, named: &str, key: &str, cells: &[&Value]) -> Self {
+        component.count_work(cells.len() * WORK_TO_JUDGE_A_CELL);
         let (locale, named) = (component.locale(), named.trim());
         let dated = |style| Self::Date(locale.date_pattern(style));
         let code = named.strip_prefix("currency:").unwrap_or(named).trim();
@@ -106,13 +108,14 @@ impl Format {
         Self::Percent { shift, decimals: (decimals_in(cells) - shift).clamp(0, 2) }
     }
 
-    /// About how many nanoseconds it takes to write one value.
-    pub fn work(&self) -> usize {
-        match self {
+    /// About how many nanoseconds it took to write `text`.
+    pub fn work(&self, text: &str) -> usize {
+        let fixed = match self {
             Self::Text => 200,
             Self::Date(pattern) => 1500 + 150 * pattern.len(),
             _ => 1200,
-        }
+        };
+        fixed + 30 * text.len()
     }
 
     /// A value that does not fit the format is shown as it is.

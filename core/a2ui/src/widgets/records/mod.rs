@@ -13,6 +13,7 @@ use indexmap::IndexSet;
 
 pub(super) use self::{cell::*, format::*, order::*};
 use super::Resolver;
+use crate::limits;
 use crate::model::{RowKey, Scope};
 use crate::pointer;
 use crate::problem::{nearest, quotable};
@@ -26,7 +27,8 @@ const KNOWN_KEYS: usize = 100;
 pub(super) const NAME_CHARACTERS: usize = 200;
 /// Looking for the nearest key is slow, so a component stops after this many faults.
 const SUGGESTIONS: usize = 5;
-const WORK_FOR_A_SUGGESTION: usize = 10_000;
+/// Comparing two names takes this for each pair of their letters.
+const WORK_FOR_TWO_LETTERS: usize = 10;
 /// What it takes to find one member of one record.
 pub(super) const WORK_FOR_A_LOOKUP: usize = 30;
 
@@ -77,9 +79,13 @@ impl<'a> Records<'a> {
     /// The records in the property `key`. They are not copied, so there may be any number.
     pub fn read(component: &mut Resolver<'a>, key: &str) -> Self {
         let expr = component.expression(key);
-        let items = expr.map_or(Cow::Borrowed(&NULL), |expr| component.eval.value(expr));
+        let mut items = expr.map_or(Cow::Borrowed(&NULL), |expr| component.eval.value(expr));
         let expected = format!("a list of records for `{key}`");
         component.eval.expect(&items, &expected, |items| items.is_container().then_some(()));
+        if items.row_count() > limits::RECORDS {
+            component.warn(format!("`{key}` may have at most {} records", limits::RECORDS));
+            items = Cow::Borrowed(&NULL);
+        }
         component.count_work(items.row_count() * 4);
         Self { items, place: component.place(key) }
     }
@@ -172,7 +178,8 @@ impl<'a> Sample<'a> {
         segments.for_each(|segment| pointer::push_segment(&mut path, segment));
         let alike = self.keys.iter().find(|key| letters(key).eq(letters(name)));
         let alike = alike.filter(|_| letters(name).next().is_some());
-        component.count_work(self.keys.len() * WORK_FOR_A_LOOKUP * 4);
+        let key_bytes: usize = self.keys.iter().map(|key| key.len()).sum();
+        component.count_work((key_bytes + self.keys.len() * name.len()) * WORK_FOR_TWO_LETTERS);
         let path = Some(Key::Path(path)).filter(|_| name.contains(['.', '/']) && name.len() > 1);
         let found = alike.map(|key| Key::Member((*key).into())).or_else(|| {
             path.filter(|path| !self.cells(component, path).is_empty()).or_else(|| {
@@ -181,7 +188,7 @@ impl<'a> Sample<'a> {
             })
         });
         if found.is_none() && component.eval.trace.faults.len() < SUGGESTIONS {
-            component.count_work(self.keys.len() * WORK_FOR_A_SUGGESTION);
+            component.count_work(key_bytes * name.len() * WORK_FOR_TWO_LETTERS);
             let advice = match nearest(name, self.keys.iter().copied()) {
                 Some(key) => format!("did you mean `{}`?", quotable(key)),
                 None => format!("their keys are {}", self.key_list()),

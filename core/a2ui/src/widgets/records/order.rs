@@ -52,13 +52,14 @@ impl Order {
         let mut hasher = FixedState::default().build_hasher();
         (&locale.language, locale.time_zone().iana_name(), count).hash(&mut hasher);
         std::mem::discriminant(format).hash(&mut hasher);
-        let mut reading = 0;
+        let (mut reading, mut bytes) = (0, 0);
         for (index, record) in records.iter() {
             let cell = sort.key.of(record);
             reading += work_to_read(cell);
+            bytes += cell.bytes();
             (index, cell).hash(&mut hasher);
         }
-        component.count_work(count * sort.key.work() + reading / 16);
+        component.count_work(count * sort.key.work() + bytes);
         component.keep(count * 2 * size_of::<u32>());
         let fingerprint = hasher.finish();
         if let Some(same) = before.filter(|old| old.fingerprint == fingerprint && old.sort == sort)
