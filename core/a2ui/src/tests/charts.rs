@@ -251,3 +251,16 @@ proptest! {
         prop_assert_eq!(&screen.props("Table")["sorted"], &json!(0));
     }
 }
+
+#[test]
+fn lists_are_read_by_position_or_by_what_they_hold() {
+    let data = json!([[7, "Deli", "Food", 5]]);
+    let mut screen = showing("bar", data.clone(), json!({"x": "2", "y": "3"}));
+    assert_eq!(
+        (screen.faults(), &screen.props("Chart")["rows"]),
+        (String::new(), &json!([["Food", "5"]]))
+    );
+    assert_eq!(drawn("bar", json!([[5, "Food"]]))["rows"], json!([["Food", "5"]]));
+    let mut screen = showing("bar", data, json!({"x": "category", "y": "amount"}));
+    assert!(screen.faults().contains("give `x` and `y` as positions"));
+}

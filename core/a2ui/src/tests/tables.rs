@@ -347,3 +347,10 @@ fn a_listed_record_can_be_read_but_not_changed_and_keeps_a_password_guarded() {
         "{faults}"
     );
 }
+
+#[test]
+fn a_row_that_is_a_list_is_read_by_the_names_of_its_columns() {
+    let mut screen = showing(json!(["Name", {"key": "id"}]), json!([["Al", 4], ["Bo", 5]]));
+    screen.send(screen.record_tap("Table", 1));
+    assert_eq!(screen.contexts(), [json!({"id": 5, "name": "Bo"})]);
+}

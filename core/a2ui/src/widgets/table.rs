@@ -1,13 +1,15 @@
 use serde::Serialize;
 
 use super::records::{
-    Format, Key, NAME_CHARACTERS, Order, Records, Sample, Sort, heading, shortened, text_of,
-    work_to_read,
+    Format, Key, NAME_CHARACTERS, Order, Records, Sample, Sort, heading, letters, shortened,
+    text_of, work_to_read,
 };
 use super::{Component, Edit, Held, RecordFinder, Resolver, Window, choices};
 use crate::catalog::{Field, Shape};
 use crate::limits;
-use crate::value::{NULL, Value};
+use crate::model::Scope;
+use crate::pointer;
+use crate::value::{Map, NULL, Str, Value};
 use crate::version::Version;
 
 const OUTLINED_ROWS: usize = 20;
@@ -84,10 +86,7 @@ impl Component for Table {
     const PAGE_WEIGHT: u64 = 30;
     const IS_INTERACTIVE: bool = true;
     const EDITED: &str = "sort";
-    const FIND_RECORD: Option<RecordFinder> = Some(|component, name| {
-        let records = Records::read(component, "rows");
-        records.scope(component, records.find(name)?)
-    });
+    const FIND_RECORD: Option<RecordFinder> = Some(find_record);
 
     fn schema(_: Version) -> Vec<Field> {
         let column = Shape::object([
@@ -164,6 +163,34 @@ impl Component for Table {
         self.sorted_by = self.sorted.take().map(|column| self.columns[column].clone());
         (self.kinds, self.records, self.widest, self.start) = Default::default();
     }
+}
+
+/// A row that is a list has no keys. If the action reads it by the names of its columns all the
+/// same, it gets a record with those names.
+fn find_record(component: &mut Resolver, name: &str) -> Option<Scope> {
+    let records = Records::read(component, "rows");
+    let index = records.find(name)?;
+    let (row, mut read) = (records.at(index), Vec::<Str>::new());
+    component.expression("action")?.clone().each_path_mut(&mut |path| {
+        let first = pointer::segments(path.as_str()).next();
+        read.extend(first.filter(|_| !path.may_start_at_root()).map(Str::from));
+    });
+    if row.structure().as_map().is_some() || read.iter().all(|key| pointer::index(key).is_some()) {
+        return records.scope(component, index);
+    }
+    let columns = TableColumn::all(component, &records);
+    let cell = |position: usize| Key::Position(position).of(row).clone();
+    let named =
+        columns.iter().enumerate().map(|(at, column)| (column.name.as_str().into(), cell(at)));
+    let mut record: Map = named.collect();
+    for key in read {
+        let alike = || columns.iter().position(|column| letters(&column.name).eq(letters(&key)));
+        if let Some(at) = pointer::index(&key).or_else(alike).filter(|_| record.get(&key).is_none())
+        {
+            record.insert(key, cell(at));
+        }
+    }
+    Some(Scope::detached(Value::Map(record), component.eval.trace.provenance, index))
 }
 
 impl TableColumn {

@@ -5,6 +5,7 @@ use crate::expr::Expr;
 use crate::limits;
 use crate::locale::{DateStyle, Locale};
 use crate::model::RowKey;
+use crate::pointer;
 use crate::problem::quotable;
 use crate::value::Value;
 use crate::widgets::Resolver;
@@ -65,7 +66,7 @@ impl Keys {
         }
         let mut choice = match sample.has_objects() {
             true => Choice::among_members(component, kind, &sample, x, ys),
-            false => Choice::by_position(&sample, x, ys),
+            false => Choice::by_position(component, &sample, x, ys),
         };
         choice.ys.truncate(most);
 
@@ -169,19 +170,43 @@ struct Choice {
 }
 
 impl Choice {
-    /// For records that are bare numbers, or lists of a label and its values.
-    fn by_position(sample: &Sample, x: Option<String>, ys: Vec<String>) -> Self {
+    /// For records that are bare numbers, or lists of a label and its values. `x` and `ys` are
+    /// positions, or else only names.
+    fn by_position(
+        component: &mut Resolver,
+        sample: &Sample,
+        x: Option<String>,
+        ys: Vec<String>,
+    ) -> Self {
         let length = sample.records.iter().map(|record| record.row_count()).max().unwrap_or(0);
-        let first = usize::from(length > 1);
-        let count = (length - first).clamp(1, limits::CHART_SERIES);
+        let position = |name: &String| pointer::index(name).filter(|at| *at < length);
+        let (numbers, labels): (Vec<_>, Vec<_>) = (0..length.clamp(1, limits::TABLE_COLUMNS))
+            .partition(|at| {
+                let cells = sample.cells(component, &Key::Position(*at));
+                cells.is_empty() || cells.iter().any(|cell| number_in(cell).is_some())
+            });
+        let given_x = x.as_ref().and_then(position);
+        let x_at = given_x.or(labels.first().copied()).or(Some(0)).filter(|_| length > 1);
+        let given_ys = ys.iter().map(position).collect::<Option<Vec<_>>>();
+        let given_ys = given_ys.filter(|given| !given.is_empty());
+        let (x, ys) =
+            (x.filter(|_| given_x.is_none()), if given_ys.is_some() { Vec::new() } else { ys });
+        let ys_at = given_ys
+            .unwrap_or_else(|| numbers.into_iter().filter(|at| Some(*at) != x_at).collect());
+        let is_unclear = (x.is_some() && labels.len() > 1) || ![0, ys_at.len()].contains(&ys.len());
+        if (is_unclear || ys_at.is_empty()) && !sample.records.is_empty() {
+            component.warn(
+                "these records are lists, which have no keys; give `x` and `y` as positions, such as \"0\" and \"2\"".into(),
+            );
+        }
         let name = |n: usize| match ys.get(n) {
             Some(name) => name.clone(),
-            None if count == 1 => "value".into(),
+            None if ys_at.len() == 1 => "value".into(),
             None => format!("Series {}", n + 1),
         };
         Self {
-            x: (length > 1).then(|| (x.unwrap_or_default(), Key::Position(0))),
-            ys: (0..count).map(|n| (name(n), Key::Position(first + n))).collect(),
+            x: x_at.map(|at| (x.unwrap_or_default(), Key::Position(at))),
+            ys: ys_at.iter().enumerate().map(|(n, at)| (name(n), Key::Position(*at))).collect(),
             caption: None,
         }
     }

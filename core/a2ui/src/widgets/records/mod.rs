@@ -205,7 +205,8 @@ impl<'a> Sample<'a> {
     }
 }
 
-fn letters(name: &str) -> impl Iterator<Item = char> {
+/// What is left of a name without its case and punctuation.
+pub(super) fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
