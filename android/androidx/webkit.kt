@@ -1,14 +1,9 @@
 package androidx.webkit
 
 import android.net.Uri
-import android.webkit.CookieManager
 import android.webkit.WebView
 
 abstract class JavaScriptReplyProxy
-
-interface Profile {
-    val cookieManager: CookieManager
-}
 
 interface ProfileStore {
     val allProfileNames: List<String>
@@ -41,8 +36,6 @@ object WebViewCompat {
         allowedOriginRules: Set<String>,
         listener: WebMessageListener,
     ): Unit = TODO()
-
-    fun getProfile(webView: WebView): Profile = TODO()
 
     fun setAudioMuted(webView: WebView, mute: Boolean): Unit = TODO()
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use easel_core::Action;
 use easel_core::a2ui::Report;
 use easel_core::canvas::{
-    self, COMMANDS, Canvas, CanvasState, Placement, Snapshot, SnapshotOptions,
+    self, COMMANDS, Canvas, CanvasState, Placement, Snapshot, SnapshotOptions, WebStorage,
 };
 use easel_core::events::Event;
 
@@ -98,8 +98,8 @@ impl HostHandle {
 #[uniffi::export]
 impl CanvasHandle {
     /// Gives the canvas a blank web view, in place of any other. What was on screen comes back.
-    pub fn attach(&self) -> ViewAttachment {
-        ViewAttachment::new(&self.canvas)
+    pub fn attach(&self, storage: WebStorage) -> ViewAttachment {
+        ViewAttachment::new(&self.canvas, storage)
     }
 
     /// The queue of its actions, links and problems.
@@ -168,12 +168,13 @@ impl CanvasHandle {
     }
 
     /// Shows the canvas with `url`, or with what it held before, and waits for the page to load.
+    /// It returns the page's uncaught errors, failed loads and CSP refusals as warnings.
     pub async fn present(
         &self,
         url: Option<String>,
         placement: Option<Placement>,
         call: Arc<CommandCall>,
-    ) -> Result<()> {
+    ) -> Result<Vec<String>> {
         call.run(|timeout| self.canvas.present(url.as_deref(), placement, timeout)).await
     }
 
@@ -182,8 +183,9 @@ impl CanvasHandle {
         call.run(|timeout| self.canvas.hide(timeout)).await
     }
 
-    /// Shows `url` where the canvas is, and waits for it to load.
-    pub async fn navigate(&self, url: String, call: Arc<CommandCall>) -> Result<()> {
+    /// Shows `url` where the canvas is, and waits for it to load. It returns warnings, as
+    /// `present` does.
+    pub async fn navigate(&self, url: String, call: Arc<CommandCall>) -> Result<Vec<String>> {
         call.run(|timeout| self.canvas.navigate(&url, timeout)).await
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use easel_core::canvas::CanvasState;
+use easel_core::canvas::WebStorage;
 use easel_core::document::Entrypoint;
 use futures_util::FutureExt;
 
@@ -44,7 +45,7 @@ fn canvas_of(host: &HostHandle) -> CanvasHandle {
 fn a_call_that_is_cancelled_first_never_starts_and_one_that_is_running_stops() {
     let (host, _dir) = start();
     let canvas = canvas_of(&host);
-    let view = canvas.attach();
+    let view = canvas.attach(WebStorage::ForEachSite);
     let (early, late) = (Arc::new(CommandCall::new(None)), Arc::new(CommandCall::new(None)));
     early.cancel();
 
@@ -65,7 +66,8 @@ fn a_call_that_is_cancelled_first_never_starts_and_one_that_is_running_stops() {
 fn the_shutdown_of_the_host_ends_the_states_and_the_effects_of_its_canvas() {
     let (host, _dir) = start();
     let canvas = canvas_of(&host);
-    let (view, states, stopped) = (canvas.attach(), canvas.states(), canvas.states());
+    let (view, states, stopped) =
+        (canvas.attach(WebStorage::ForEachSite), canvas.states(), canvas.states());
     assert_eq!(states.next().now_or_never(), Some(Some(CanvasState::Hidden)));
     // A state that has come back by the time of the next call is no change.
     [false, true].into_iter().for_each(|enabled| canvas.set_enabled(enabled));

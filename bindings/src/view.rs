@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use easel_core::canvas::{
-    Attachment, Canvas, Effect, Frame, MESSAGE_HANDLER, Placement, ViewEvent, WebView,
+    Attachment, Canvas, Effect, Frame, MESSAGE_HANDLER, Placement, ViewEvent, WebStorage, WebView,
 };
 use tokio::sync::{Mutex, mpsc};
 
@@ -23,16 +23,19 @@ fn placement_frame(placement: Placement, view_width: f64, view_height: f64) -> F
 
 /// Keeps the effects until the shell asks for them. The canvas drops this when it lets go of the
 /// view, which closes the channel.
-struct EffectSender(mpsc::UnboundedSender<Effect>);
+struct EffectSender(mpsc::UnboundedSender<Effect>, WebStorage);
 
 impl WebView for EffectSender {
     fn perform(&self, effect: Effect) {
         _ = self.0.send(effect);
     }
+
+    fn storage(&self) -> WebStorage {
+        self.1
+    }
 }
 
-/// The tie between a canvas and one web view, which starts hidden and blank. The view's cookies and
-/// storage must be apart from the app's, and must not outlive the process.
+/// The tie between a canvas and one web view, which starts hidden and blank.
 #[derive(uniffi::Object)]
 pub struct ViewAttachment {
     attachment: Attachment,
@@ -40,9 +43,9 @@ pub struct ViewAttachment {
 }
 
 impl ViewAttachment {
-    pub(crate) fn new(canvas: &Canvas) -> Self {
+    pub(crate) fn new(canvas: &Canvas, storage: WebStorage) -> Self {
         let (sender, effects) = mpsc::unbounded_channel();
-        let attachment = canvas.attach(Arc::new(EffectSender(sender)));
+        let attachment = canvas.attach(Arc::new(EffectSender(sender, storage)));
         Self { attachment, effects: Mutex::new(effects) }
     }
 }
@@ -75,6 +78,11 @@ impl ViewAttachment {
     /// Whether to accept the `certificate` (DER) of `host`, as the gateway's pinned one.
     pub fn trusts_certificate(&self, host: &str, certificate: Vec<u8>) -> bool {
         contained(|| self.attachment.trusts_certificate(host, &certificate))
+    }
+
+    /// The URL from which something other than the web view, such as a PDF viewer, can fetch `url`.
+    pub fn download_url(&self, url: &str) -> String {
+        contained(|| self.attachment.download_url(url))
     }
 
     /// Ends the tie. The canvas keeps its target for the next view.

@@ -1,13 +1,16 @@
 //! A canvas whose web view lives in another program, joined by JSON lines on stdin and stdout.
 //!
 //! It shows all that a shell has to wire up, and the browser tests use it to put the real core
-//! behind real engines: `remote_view STATE_DIR [--inline]`.
+//! behind real engines: `remote_view STATE_DIR [--inline] [--shared | --shared-with-app]`. The last
+//! two say how the web view keeps its storage.
 
 use std::error::Error;
 use std::sync::Arc;
 
 use easel_core::Action;
-use easel_core::canvas::{Canvas, CanvasConfig, CanvasListener, Effect, ViewEvent, WebView};
+use easel_core::canvas::{
+    Canvas, CanvasConfig, CanvasListener, Effect, ViewEvent, WebStorage, WebView,
+};
 use easel_core::server::{Host, HostConfig};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,6 +33,16 @@ impl WebView for Stdout {
     fn perform(&self, effect: Effect) {
         println!("{}", json!({"effect": effect}));
     }
+
+    fn storage(&self) -> WebStorage {
+        if has_flag("--shared-with-app") {
+            WebStorage::SharedWithApp
+        } else if has_flag("--shared") {
+            WebStorage::Shared
+        } else {
+            WebStorage::ForEachSite
+        }
+    }
 }
 
 impl CanvasListener for Stdout {
@@ -47,10 +60,13 @@ impl CanvasListener for Stdout {
     }
 }
 
+fn has_flag(flag: &str) -> bool {
+    std::env::args_os().any(|argument| argument == flag)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut arguments = std::env::args_os().skip(1);
-    let state_dir = arguments.next().ok_or("usage: remote_view STATE_DIR [--inline]")?;
-    let inline = arguments.any(|argument| argument == "--inline");
+    let state_dir = std::env::args_os().nth(1).ok_or("usage: remote_view STATE_DIR [FLAG…]")?;
+    let inline = has_flag("--inline");
 
     let host = Host::start(HostConfig { state_dir: Some(state_dir.into()), ..Default::default() })?;
     let canvas =

@@ -7,8 +7,16 @@ use serde_json::{Map, Value, json};
 use crate::Action;
 use crate::clock::iso_timestamp;
 
-/// The script that gives a page `OpenClaw.sendUserAction`.
-pub(crate) const BRIDGE_SCRIPT: &str = include_str!("../web/bridge.js");
+/// The script that keeps a page's errors for the agent.
+pub(crate) const PROBLEMS_SCRIPT: &str = include_str!("../web/problems.js");
+/// The script that gives a page `OpenClaw.sendUserAction`. The A2UI page needs no more.
+pub(crate) const ACTIONS_SCRIPT: &str = include_str!("../web/bridge.js");
+/// All that an agent's page gets.
+pub(crate) const BRIDGE_SCRIPT: &str = concat!(
+    include_str!("../web/problems.js"),
+    include_str!("../web/links.js"),
+    include_str!("../web/bridge.js"),
+);
 
 /// Why a page's message is not an action.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

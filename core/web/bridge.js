@@ -8,9 +8,15 @@
   const page = /** @type {any} */ (globalThis);
   const tag = /** @type {HTMLScriptElement | null} */ (document.currentScript);
   const source = tag?.src ? new URL(tag.src) : null;
+  // A page that has signed in gets a ticket for its socket. Keep it from whatever copies the page's HTML.
+  const ticket = tag?.dataset.ticket;
+  tag?.removeAttribute("data-ticket");
   const MAX_PENDING = 1000;
   const MAX_BODY = 256 * 1024;
   const GIVE_UP_MS = 30_000;
+  /** After this many tries in a row, which take about three seconds, the user is told. */
+  const QUIET_FAILURES = 5;
+  const UNKNOWN_OUTCOME = "the host was lost, so it is unknown whether the action was delivered";
 
   /** @returns {Channel | undefined} */
   const nativeChannel = () =>
@@ -25,6 +31,17 @@
   const reportStatus = (id, error) =>
     dispatchEvent(new CustomEvent("openclaw:a2ui-action-status", { detail: { id, ok: !error, error } }));
 
+  /** A bar that says that the host is gone. Its styles are set by script, which the page's CSP cannot forbid. */
+  function createLostNotice() {
+    const bar = document.createElement("easel-notice");
+    bar.setAttribute("role", "alert");
+    bar.textContent = "This page has lost its connection. If it does not come back, open it again.";
+    bar.style.cssText = `all: initial; position: fixed; z-index: 2147483647; inset: 12px 12px auto; padding: 12px 16px;
+      border: 1px solid #6d7381; border-radius: 14px; background: #16181d; color: #fff; text-align: center;
+      font: 15px/1.4 system-ui, sans-serif; pointer-events: none`;
+    return bar;
+  }
+
   /**
    * Opens the socket that carries reloads and, in a plain browser, actions. An action stays in the
    * outbox until its status comes, and is sent again under the same key after a reconnect.
@@ -34,12 +51,16 @@
   function openSocket(script) {
     const url = new URL(`ws${script.search}`, script);
     url.protocol = url.protocol.replace("http", "ws");
+    // The A2UI page has a notice of its own, and an app's page lives no longer than its host.
+    const isLazy = script.searchParams.has("lazy");
+    const notice = isLazy || nativeChannel() || window !== top ? undefined : createLostNotice();
     /** @type {Map<string, Pending>} */
     const outbox = new Map();
     /** @type {WebSocket | undefined} */
     let socket;
     let failures = 0;
     let retry = 0;
+    let giveUp = 0;
 
     /** @param {Pending} pending */
     const transmit = (pending) => {
@@ -48,12 +69,21 @@
       socket.send(JSON.stringify({ key: pending.key, body: pending.body }));
     };
 
+    const failSent = () => {
+      giveUp = 0;
+      for (const { key, id, sent } of outbox.values())
+        if (sent && outbox.delete(key)) reportStatus(id, UNKNOWN_OUTCOME);
+    };
+
     const connect = () => {
       if (socket) return;
       clearTimeout(retry);
-      socket = new WebSocket(url);
+      socket = new WebSocket(url, ticket);
       socket.onopen = () => {
         failures = 0;
+        clearTimeout(giveUp);
+        giveUp = 0;
+        notice?.remove();
         outbox.forEach(transmit);
       };
       socket.onmessage = ({ data }) => {
@@ -64,6 +94,8 @@
       };
       socket.onclose = () => {
         socket = undefined;
+        if (outbox.size) giveUp ||= setTimeout(failSent, GIVE_UP_MS);
+        if (notice && failures >= QUIET_FAILURES) document.documentElement.append(notice);
         retry = setTimeout(connect, Math.min(100 * 2 ** failures++, 5000));
       };
     };
@@ -81,8 +113,8 @@
     };
 
     // An action just before a navigation is finished by the next page. Sandboxed pages have no storage,
-    // and the frames of one tab share theirs.
-    const handover = `easel:outbox:${url.pathname}`;
+    // and the frames of one tab share theirs. A later run of the host has another ticket, and so gets no repeats.
+    const handover = `easel:outbox:${ticket ?? url.pathname}`;
     /** @returns {Pending[]} */
     const handedOver = () => JSON.parse(sessionStorage.getItem(handover) ?? "[]");
     addEventListener("pagehide", () => {
@@ -95,7 +127,7 @@
       sessionStorage.removeItem(handover);
     } catch {}
 
-    if (!script.searchParams.has("lazy")) {
+    if (!isLazy) {
       connect();
       document.addEventListener("visibilitychange", () => document.hidden || connect());
     }
@@ -109,55 +141,7 @@
     };
   }
 
-  /**
-   * Points root-relative module scripts, which bundlers emit, straight into the page's scope. The
-   * server would redirect them, but a chunk that imports its entry would then run it a second time.
-   * @param {URL} script
-   */
-  function scopeModuleScripts(script) {
-    const id = script.searchParams.get("doc");
-    const base = new URL(id ? `canvas/documents/${id}/` : "canvas/", script);
-    const observer = new MutationObserver((records) => {
-      for (const node of records.flatMap((record) => [...record.addedNodes])) {
-        if (!(node instanceof HTMLScriptElement) || node.type !== "module") continue;
-        const path = node.getAttribute("src")?.match(/^\/(?!\/|__openclaw__\/)(.*)/)?.[1];
-        if (path) node.src = base + path;
-      }
-    });
-    observer.observe(document, { childList: true, subtree: true });
-    document.addEventListener("DOMContentLoaded", () => observer.disconnect());
-  }
-
-  /**
-   * Adds the token to the query of a URL without one that a router moves the page to. The path stays as the
-   * router made it, and the server still knows the page's requests and reloads.
-   * @param {URL} script
-   */
-  function keepTokenInHistory(script) {
-    const token = script.searchParams.get("oc_cap") ?? script.pathname.match(/__\/cap\/([^/]+)/)?.[1];
-    // A sandboxed page's is "null", which matches no URL. It is read now, because a page may reuse the name.
-    const { origin } = globalThis;
-    /** @param {string | URL} target */
-    const withToken = (target) => {
-      const url = new URL(target, document.baseURI);
-      const hasToken = url.pathname.includes(`/cap/${token}/`) || url.searchParams.get("oc_cap") === token;
-      if (url.origin !== origin || hasToken) return target;
-      url.search += `${url.search && "&"}oc_cap=${token}`;
-      return url;
-    };
-    for (const name of /** @type {const} */ (["pushState", "replaceState"])) {
-      const move = History.prototype[name];
-      History.prototype[name] = function (state, unused, target) {
-        move.call(this, state, unused, target && withToken(target));
-      };
-    }
-  }
-
   const sendOverSocket = source && openSocket(source);
-  if (source && !source.searchParams.has("lazy")) {
-    keepTokenInHistory(source);
-    if (document.readyState === "loading" && !source.searchParams.has("oc_cap")) scopeModuleScripts(source);
-  }
 
   /**
    * Text that was cut inside an emoji has half of a surrogate pair, which the core cannot read.

@@ -53,6 +53,20 @@ inEachBrowser("reconnecting", (browser) => {
     await assertOneDelivery(form);
   });
 
+  test("a tap that is in flight when the host dies is told that its outcome is unknown", async (t) => {
+    const { easel, page } = await openForm(t, browser);
+    await page.evaluate(() => {
+      network.losesOutgoing = true;
+      const realSetTimeout = setTimeout;
+      // The pauses between tries to reconnect are at most two seconds.
+      globalThis.setTimeout = (fire, delay, ...more) => realSetTimeout(fire, delay <= 2000 ? 0 : delay, ...more);
+    });
+    await page.click(".Button");
+    await easel.stop("SIGKILL");
+    await shows(page, "unknown whether this was delivered");
+    assert.deepEqual(await page.evaluate(() => network.statuses), [false]);
+  });
+
   test("a tap that was lost on its way is sent again", async (t) => {
     const form = await openForm(t, browser);
     await form.page.evaluate(() => Object.assign(network, { losesOutgoing: true }).up);

@@ -165,9 +165,29 @@ inEachBrowser("the bridge", (browser) => {
     assert.equal(await nextName(easel), "next");
   });
 
+  test("says that the outcome is unknown when the host dies with an action in flight", async (t) => {
+    const easel = await serveFiles(t, { "index.html": COLLECT_STATUSES }, "--allow-host", "127.0.0.1");
+    const link = await unreliableLink(t, easel.url);
+    const page = await browser.open(t, link.url);
+    await page.evaluate(() => OpenClaw.sendUserAction({ id: "1", name: "answered" }));
+    await page.waitFor(() => statuses.length === 1);
+    link.losesAnswers = true;
+    await page.evaluate(() => {
+      const realSetTimeout = setTimeout;
+      globalThis.setTimeout = (fire, delay) => realSetTimeout(fire, delay === 30_000 ? 0 : delay);
+      OpenClaw.sendUserAction({ id: "2", name: "in flight" });
+    });
+    assert.deepEqual([await nextName(easel), await nextName(easel)], ["answered", "in flight"]);
+    await easel.stop("SIGKILL");
+    link.cut();
+    const error = "the host was lost, so it is unknown whether the action was delivered";
+    assert.deepEqual(await page.waitFor(() => statuses[1]), { id: "2", ok: false, error });
+  });
+
   test("reloads the page once for each save, however it is made", async (t) => {
     const html = (text) =>
-      `<title>${text}</title><script>sessionStorage.loads = +(sessionStorage.loads ?? 0) + 1</script>`;
+      `<title>${text}</title><script>sessionStorage.loads = +(sessionStorage.loads ?? 0) + 1;
+        fetch("video.mp4", { method: "HEAD" })</script>`;
     const easel = await serveFiles(t, { "index.html": html("first") });
     const page = await browser.open(t, easel.url);
     const index = join(easel.root, "index.html");

@@ -66,7 +66,9 @@ inEachShell("the native channel", { files }, (canvas) => {
 
   test("refuses a foreign frame", async (t) => {
     await canvas.navigate("/plain.html");
-    await canvas.evaluate(`document.body.innerHTML = '<iframe src="${await serve(t, intruding)}"></iframe>'`);
+    // Under another host name the frame would get a process of its own, which the test's shell does not reach.
+    const origin = (await serve(t, intruding)).replace("127.0.0.1", await canvas.evaluate("location.hostname"));
+    await canvas.evaluate(`document.body.innerHTML = '<iframe src="${origin}"></iframe>'`);
     await refuses("a frame");
   });
 

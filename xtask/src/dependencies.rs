@@ -14,7 +14,8 @@ pub fn check_licences(sh: &Shell) -> Result<()> {
 pub fn audit(sh: &Shell) -> Result<()> {
     web::require_npm()?;
     let crates = deny(sh, &["advisories"]);
-    let test_tools = cmd!(sh, "npm audit").run();
+    let test_tools =
+        cmd!(sh, "npm audit").run().and(cmd!(sh, "npm audit --prefix tests/browser/apps").run());
     crates.and(test_tools.map_err(Into::into))
 }
 

@@ -7,6 +7,10 @@ use crate::rust;
 use crate::tools::{require, require_shared};
 
 pub fn test(sh: &Shell) -> Result<()> {
+    {
+        let _apps = sh.push_dir("tests/browser/apps");
+        install_packages(sh)?;
+    }
     run_with_easel(sh, "test")
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use easel_core::canvas::{Attachment, Canvas, Effect, Placement, ViewEvent, WebView};
+use easel_core::canvas::{Attachment, Canvas, Effect, Placement, ViewEvent, WebStorage, WebView};
 use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
@@ -24,6 +24,10 @@ struct Inbox(mpsc::UnboundedSender<Effect>);
 impl WebView for Inbox {
     fn perform(&self, effect: Effect) {
         self.0.send(effect).ok();
+    }
+
+    fn storage(&self) -> WebStorage {
+        WebStorage::Shared
     }
 }
 

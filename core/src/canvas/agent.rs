@@ -1,6 +1,7 @@
 //! What a canvas and its gateway node need from each other.
 
 use futures_util::future::BoxFuture;
+use url::Url;
 
 use crate::Action;
 
@@ -10,7 +11,8 @@ pub(crate) trait Agent: Send + Sync + 'static {
     fn deliver(&self, action: Action) -> BoxFuture<'static, Result<(), String>>;
 
     /// The gateway's scoped canvas URL. It is asked for before each load of a gateway's page.
-    fn canvas_url(&self) -> BoxFuture<'static, Result<String, String>>;
+    /// If it would be the one that the gateway has `refused`, a new one is asked for.
+    fn canvas_url(&self, refused: Option<Url>) -> BoxFuture<'static, Result<String, String>>;
 
     /// Whether the app has pinned this certificate, in DER, as the gateway's.
     fn pins(&self, certificate: &[u8]) -> bool;

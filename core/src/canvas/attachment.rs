@@ -6,6 +6,7 @@ use url::Url;
 
 use super::driver::{Driver, Locked, unique_id};
 use super::machine::Input;
+use super::resolve::path_on_port;
 use super::view::{ViewEvent, WebView};
 
 /// The tie between a canvas and one web view. Dropping it detaches the view.
@@ -18,14 +19,14 @@ pub struct Attachment {
 
 impl Attachment {
     pub(super) fn new(driver: &Arc<Driver>, web_view: Arc<dyn WebView>) -> Self {
-        let id = unique_id();
+        let (id, storage) = (unique_id(), web_view.storage());
         driver.update(|locked| {
             let mut view = Some((id, web_view));
             if !locked.machine.is_shut_down() {
                 std::mem::swap(&mut locked.view, &mut view);
             }
             locked.release(view);
-            ((), Some(Input::Attach))
+            ((), Some(Input::Attach(storage)))
         });
         Self { driver: Arc::downgrade(driver), id }
     }
@@ -64,6 +65,20 @@ impl Attachment {
             (page.and(locked.agent.clone()), None)
         });
         agent.is_some_and(|agent| agent.pins(certificate))
+    }
+
+    /// The URL from which something other than the web view can fetch `url`, such as a PDF viewer.
+    /// That is a scoped URL for a file of the local page, and otherwise `url` itself.
+    pub fn download_url(&self, url: &str) -> String {
+        let scoped = self.if_attached(|_, locked| {
+            let scoped = locked
+                .port
+                .as_ref()
+                .zip(Url::parse(url).ok())
+                .and_then(|(port, url)| port.url_for(&path_on_port(port, &url)?).ok());
+            (scoped, None)
+        });
+        scoped.unwrap_or_else(|| url.to_owned())
     }
 
     /// Detaches the web view. The canvas keeps its target, and loads it into the next view.

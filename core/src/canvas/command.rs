@@ -9,6 +9,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::error::CanvasError;
+use super::report::DEFAULT_OUTLINE_BYTES;
 use super::snapshot::{Snapshot, SnapshotOptions};
 use super::target::Target;
 use super::view::{ImageFormat, Placement};
@@ -39,7 +40,7 @@ pub(super) enum Command {
     Navigate(Target),
     Eval(String),
     Snapshot(SnapshotOptions),
-    Outline { surface: Option<String> },
+    Outline { surface: Option<String>, max_bytes: usize },
     Push(String),
     Reset,
 }
@@ -100,6 +101,8 @@ impl Command {
 #[derive(Debug)]
 pub(super) enum Reply {
     Done,
+    /// A page is on screen, with these warnings.
+    Shown(Vec<String>),
     Value(String),
     Picture(Snapshot),
     Outline(String),
@@ -107,10 +110,16 @@ pub(super) enum Reply {
 }
 
 impl Reply {
+    pub fn into_warnings(self) -> Option<Vec<String>> {
+        if let Self::Shown(warnings) = self { Some(warnings) } else { None }
+    }
+
     /// The JSON that `node.invoke` answers with.
     pub fn into_payload(self) -> String {
         let payload = match self {
             Self::Done => json!({"ok": true}),
+            Self::Shown(warnings) if warnings.is_empty() => json!({"ok": true}),
+            Self::Shown(warnings) => json!({"ok": true, "warnings": warnings}),
             Self::Value(value) => json!({"result": value}),
             Self::Picture(snapshot) => {
                 json!({"format": snapshot.format, "base64": BASE64.encode(snapshot.image)})
@@ -172,16 +181,20 @@ impl<'a> Params<'a> {
     }
 
     fn snapshot(&self) -> Result<Command, CanvasError> {
+        let whole = |key| Ok::<_, CanvasError>(self.get::<f64>(key, "a number")?.map(|n| n as u32));
         let format = self.get::<String>("format", "a string")?.unwrap_or_default();
         let format = match format.trim().to_ascii_lowercase().as_str() {
             "" | "jpeg" | "jpg" => ImageFormat::Jpeg,
             "png" => ImageFormat::Png,
             "outline" => {
-                return Ok(Command::Outline { surface: self.get("surfaceId", "a string")? });
+                let max_bytes = whole("maxBytes")?.filter(|bytes| *bytes > 0);
+                return Ok(Command::Outline {
+                    surface: self.get("surfaceId", "a string")?,
+                    max_bytes: max_bytes.map_or(DEFAULT_OUTLINE_BYTES, |bytes| bytes as usize),
+                });
             }
             _ => return Err(CanvasError::invalid("format must be png, jpeg or outline")),
         };
-        let whole = |key| Ok::<_, CanvasError>(self.get::<f64>(key, "a number")?.map(|n| n as u32));
         Ok(Command::Snapshot(SnapshotOptions {
             format: Some(format),
             max_width: whole("maxWidth")?,

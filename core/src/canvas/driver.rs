@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use tokio::sync::{oneshot, watch};
+use tokio::sync::{broadcast, oneshot, watch};
 use tokio::task::AbortHandle;
 use url::Url;
 
@@ -16,11 +16,13 @@ use super::command::{Command, Reply};
 use super::config::CanvasConfig;
 use super::error::{CanvasError, ErrorCode};
 use super::machine::{Input, Machine, Now, Output};
-use super::resolve::Resolver;
-use super::target::Target;
-use super::view::{Effect, WebView};
+use super::report::{warnings, within_budget};
+use super::resolve::{Resolver, document_entry};
+use super::target::{Target, bare_path};
+use super::view::WebView;
 use crate::a2ui::Engine;
 use crate::capability::Scope;
+use crate::document::is_pdf;
 use crate::events::{CanvasState, Delivery, Event, Events, Sink};
 use crate::lock;
 use crate::server::{Host, Showing};
@@ -57,7 +59,7 @@ pub(super) struct Locked {
     pub agent: Option<Arc<dyn Agent>>,
     /// The gateway's scoped URL, as an app with its own connection has given it.
     pub gateway_url: Option<Url>,
-    port: Option<Arc<Showing>>,
+    pub port: Option<Arc<Showing>>,
     callers: HashMap<u64, Caller>,
     /// The machine's outputs, each with the web view that was attached when it was made.
     outputs: VecDeque<(Output, Option<Arc<dyn WebView>>)>,
@@ -116,7 +118,7 @@ impl Driver {
         });
         driver.set_foreground(true);
         host.runtime().spawn(driver.events.clone().expire_unread());
-        host.runtime().spawn(driver.watch_time_and_modals());
+        host.runtime().spawn(driver.watch_surroundings());
         driver
     }
 
@@ -166,8 +168,8 @@ impl Driver {
         canvases.insert(self.id, foreground);
         let resumed = if foreground { self.host.resume() } else { Ok(()) };
         let mut locked = lock(&self.locked);
-        let origin = locked.port.as_ref().map(|port| port.origin());
-        self.feed(&mut locked, Input::PortAt(origin));
+        let port = locked.port.as_ref().map(|port| port.port());
+        self.feed(&mut locked, Input::PortAt(port));
         self.feed(&mut locked, Input::SetForeground(foreground));
         drop(locked);
         self.suspend_if_all_in_background(&canvases);
@@ -207,21 +209,7 @@ impl Driver {
     fn feed(&self, locked: &mut Locked, input: Input) {
         let (clock, machine) = (self.host.clock(), &mut locked.machine);
         machine.handle(input, Now { elapsed: clock.elapsed(), wall: clock.now() });
-        let mut cookies = lock(&self.host.presence().cookies);
-        // A native PDF viewer has no cookie jar, so it could not empty one.
-        let local_page = machine.page().filter(|page| page.is_local() && !page.is_pdf);
-        let local_page = local_page.map(|page| (page.load, page.origin()));
-        if local_page.is_none() {
-            cookies.close(self.id);
-        }
-        while let Some(mut output) = machine.poll_output() {
-            // The machine knows only its own canvas, so the driver decides whether the cookie jar
-            // that all canvases share can be emptied.
-            if let Output::Effect(Effect::Load { load, clear_shared_cookies, .. }) = &mut output
-                && let Some((_, origin)) = local_page.clone().filter(|(local, _)| local == load)
-            {
-                *clear_shared_cookies = cookies.open(self.id, origin);
-            }
+        while let Some(output) = machine.poll_output() {
             locked.outputs.push_back((output, locked.view.as_ref().map(|(_, view)| view.clone())));
         }
         let deadline =
@@ -259,7 +247,9 @@ impl Driver {
         match output {
             Output::Effect(effect) => _ = view.map(|view| view.perform(effect)),
             Output::Event(event) => self.post(event),
-            Output::Resolve { request, target } => self.resolve(request, target),
+            Output::Resolve { request, target, refused_url } => {
+                self.resolve(request, target, refused_url)
+            }
             Output::RunInEngine { id, command } => self.run_in_engine(id, command),
             Output::Action { load, action } => {
                 let (driver, id) = (self.this.clone(), action.id.clone());
@@ -273,8 +263,16 @@ impl Driver {
             Output::Finish { id, mut result } => {
                 let Some(caller) = lock(&self.locked).callers.remove(&id) else { return };
                 caller.engine_work.inspect(AbortHandle::abort);
-                if let Ok(Reply::Pushed(report)) = &mut result {
-                    report.warnings.extend(self.surfaces.take_faults());
+                match &mut result {
+                    Ok(Reply::Pushed(report)) => {
+                        report.warnings.extend(self.surfaces.take_faults())
+                    }
+                    Ok(Reply::Shown(problems)) => {
+                        let port = self.read(|locked| locked.port.clone());
+                        let missing = port.map(|port| port.take_missing()).unwrap_or_default();
+                        *problems = warnings(problems, &missing);
+                    }
+                    _ => {}
                 }
                 _ = caller.result.send(result);
             }
@@ -299,7 +297,7 @@ impl Driver {
             // and running the machine's outputs under that lock could deadlock.
             Event::Moved => self.spawn(|driver| async move {
                 driver.update(|locked| {
-                    ((), Some(Input::PortAt(locked.port.as_ref().map(|port| port.origin()))))
+                    ((), Some(Input::PortAt(locked.port.as_ref().map(|port| port.port()))))
                 });
             }),
             Event::State(state) => {
@@ -314,7 +312,7 @@ impl Driver {
         }
     }
 
-    fn resolve(&self, request: u64, target: Target) {
+    fn resolve(&self, request: u64, target: Target, refused_url: Option<Url>) {
         let driver = self.this.clone();
         let sink: Sink =
             Arc::new(move |event| _ = driver.upgrade().inspect(|driver| driver.post(event)));
@@ -322,8 +320,19 @@ impl Driver {
             let (port, agent, gateway_url) = driver.read(|locked| {
                 (locked.port.clone(), locked.agent.clone(), locked.gateway_url.clone())
             });
+            let storage = driver.read(|locked| locked.machine.storage());
             let Self { host, surfaces, config, .. } = &*driver;
-            let resolver = Resolver { host, surfaces, config, port, agent, gateway_url, sink };
+            let resolver = Resolver {
+                host,
+                surfaces,
+                config,
+                storage,
+                port,
+                agent,
+                gateway_url,
+                refused_url,
+                sink,
+            };
             let (result, port) = match resolver.resolve(target).await {
                 Ok((resolved, port)) => (Ok(resolved), port),
                 Err(error) => (Err(error), None),
@@ -366,8 +375,9 @@ impl Driver {
         let runtime = self.host.runtime().clone();
         let work = move |surfaces: &Surfaces| match command {
             Command::Push(text) => surfaces.push(&text, mode).map(Reply::Pushed),
-            Command::Outline { surface } => {
-                surfaces.read(|engine| engine.outline(surface.as_deref())).map(Reply::Outline)
+            Command::Outline { surface, max_bytes } => {
+                let outline = surfaces.read(|engine| engine.outline(surface.as_deref()));
+                outline.map(|text| Reply::Outline(within_budget(text, max_bytes)))
             }
             _ => {
                 surfaces.update(Engine::reset);
@@ -393,9 +403,28 @@ impl Driver {
         self.this.upgrade().map(|driver| self.host.runtime().spawn(task(driver)));
     }
 
-    /// Ticks the machine at its deadlines, and tells it when a modal opens or closes. If the host
-    /// shuts down, the runtime drops this future, which then shuts the canvas down too.
-    fn watch_time_and_modals(&self) -> impl Future<Output = ()> + use<> {
+    /// Tells the machine if its target lies in the document `id`, which the store has changed.
+    fn follow_document(&self, id: String) {
+        let (scope, target) =
+            (Scope::Document(id), self.read(|locked| locked.machine.target().clone()));
+        let Some(path) =
+            target.local_path().filter(|path| Scope::of_path(path).as_ref() == Some(&scope))
+        else {
+            return;
+        };
+        let remains = self.host.has(path) || self.host.scope_with_route(path).is_some();
+        let path = if remains { path.to_owned() } else { scope.base_path() };
+        let entry = document_entry(&self.host, &self.config, &path).map(|(entry, _)| entry);
+        let shown = entry.as_ref().unwrap_or(&path);
+        let is_web_page =
+            shown.starts_with('/') && !(self.config.native_pdf && is_pdf(bare_path(shown)));
+        let now = if remains { target.clone() } else { Target::OnDevice(path) };
+        self.handle(Input::DocumentChanged { was: target, now, is_web_page });
+    }
+
+    /// Ticks the machine at its deadlines, and tells it of modals and of changed documents. If the
+    /// host shuts down, the runtime drops this future, which then shuts the canvas down too.
+    fn watch_surroundings(&self) -> impl Future<Output = ()> + use<> {
         struct ShutDownOnDrop(Weak<Driver>);
 
         impl Drop for ShutDownOnDrop {
@@ -405,6 +434,7 @@ impl Driver {
         }
         let (driver, clock) = (ShutDownOnDrop(self.this.clone()), self.host.clock().clone());
         let (mut deadlines, mut summaries) = (self.deadline.subscribe(), self.surfaces.changes());
+        let mut documents = self.host.document_changes();
         async move {
             let (driver, mut modal_open) = (driver, false);
             while let Ok(deadline) = { *deadlines.borrow_and_update() } {
@@ -412,6 +442,11 @@ impl Driver {
                     changed = deadlines.changed() => if changed.is_ok() { continue } else { return },
                     () = async { clock.sleep_until(deadline.unwrap_or_default()).await }, if deadline.is_some() => {}
                     Ok(_) = summaries.wait_for(|summary| summary.has_open_modal != modal_open) => {}
+                    changed = documents.recv() => match (changed, driver.0.upgrade()) {
+                        (Ok(id), Some(driver)) => driver.follow_document(id),
+                        (Err(broadcast::error::RecvError::Lagged(_)), _) => {}
+                        _ => return,
+                    },
                 }
                 let Some(driver) = driver.0.upgrade() else { return };
                 modal_open = driver.surfaces.summary().has_open_modal;

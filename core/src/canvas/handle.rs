@@ -166,13 +166,14 @@ impl Canvas {
     }
 
     /// Shows the canvas with `url`, or with what it held before, and waits for the page to load.
+    /// It gives the page's uncaught errors, failed loads and CSP refusals as warnings.
     pub fn present(
         &self,
         url: Option<&str>,
         placement: Option<Placement>,
         timeout: Option<Duration>,
-    ) -> Pending<()> {
-        self.run(Command::present(url, placement), timeout, |_| Some(()))
+    ) -> Pending<Vec<String>> {
+        self.run(Command::present(url, placement), timeout, Reply::into_warnings)
     }
 
     /// Takes the canvas off the screen. Its page stays loaded.
@@ -181,8 +182,9 @@ impl Canvas {
     }
 
     /// Shows `url` where the canvas is, and waits for it to load. `""` and `/` are the A2UI page.
-    pub fn navigate(&self, url: &str, timeout: Option<Duration>) -> Pending<()> {
-        self.run(Target::parse(url).map(Command::Navigate), timeout, |_| Some(()))
+    /// It gives warnings as [`present`](Self::present) does.
+    pub fn navigate(&self, url: &str, timeout: Option<Duration>) -> Pending<Vec<String>> {
+        self.run(Target::parse(url).map(Command::Navigate), timeout, Reply::into_warnings)
     }
 
     /// Runs a script in the page and awaits its value: a string as it is, `undefined` as `""`, and

@@ -17,6 +17,7 @@ mod handle;
 mod listener;
 mod machine;
 mod pending;
+mod report;
 mod resolve;
 mod script;
 mod snapshot;
@@ -37,6 +38,8 @@ pub use handle::Canvas;
 pub use listener::CanvasListener;
 pub use pending::Pending;
 pub use snapshot::{Snapshot, SnapshotOptions};
-pub use view::{Effect, Frame, ImageFormat, MESSAGE_HANDLER, Placement, ViewEvent, WebView};
+pub use view::{
+    Effect, Frame, ImageFormat, MESSAGE_HANDLER, Placement, ViewEvent, WebStorage, WebView,
+};
 
 pub use crate::events::CanvasState;

@@ -5,11 +5,10 @@ use std::fmt;
 use url::{Position, Url};
 
 use super::CanvasError;
-use crate::capability::{CANVAS_PATH, Scope, ScopedUrl};
+use crate::capability::{CANVAS_PATH, RESERVED_PREFIX, Scope, ScopedUrl, without_token};
 
 /// The longest URL that Chromium loads.
 const MAX_URL_BYTES: usize = 2 << 20;
-const RESERVED: &str = "/__openclaw__/";
 const ACCEPTED: &str = "use an http(s) or data URL, or a path such as /__openclaw__/canvas/a.html";
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +20,8 @@ pub(super) enum Target {
     /// Like `Hosted`, but always loaded from the gateway, even if this device has a file at that
     /// path.
     OnGateway(String),
+    /// Like `Hosted`, but always loaded from this device, even if it has no file at that path.
+    OnDevice(String),
     Web(Url),
 }
 
@@ -51,7 +52,8 @@ impl Target {
         if path.starts_with("//") {
             return Err(refusal());
         }
-        let root = if path.starts_with(RESERVED) { "" } else { CANVAS_PATH.trim_end_matches('/') };
+        let root =
+            if path.starts_with(RESERVED_PREFIX) { "" } else { CANVAS_PATH.trim_end_matches('/') };
         let url = Url::parse(&format!("http://canvas{root}{path}")).map_err(|_| refusal())?;
         Self::on_host(&url).ok_or_else(refusal)
     }
@@ -75,10 +77,16 @@ impl Target {
         }
         let mut plain = url.clone();
         plain.set_path(&scoped.path);
-        let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
-        let kept: Vec<&str> = pairs.filter(|pair| !pair.starts_with("oc_cap=")).collect();
-        plain.set_query((!kept.is_empty()).then(|| kept.join("&")).as_deref());
+        plain.set_query(without_token(url.query()).as_deref());
         Some(Self::Hosted(plain[Position::BeforePath..].to_owned()))
+    }
+
+    /// Its unscoped path, if it may be on this device and is not the A2UI page.
+    pub fn local_path(&self) -> Option<&str> {
+        match self {
+            Self::Hosted(path) | Self::OnDevice(path) => Some(path),
+            _ => None,
+        }
     }
 }
 
@@ -87,7 +95,7 @@ impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::A2ui => formatter.write_str("the A2UI page"),
-            Self::Hosted(path) | Self::OnGateway(path) => {
+            Self::Hosted(path) | Self::OnGateway(path) | Self::OnDevice(path) => {
                 write!(formatter, "{:.200}", bare_path(path))
             }
             Self::Web(url) if url.has_host() => {
@@ -96,6 +104,16 @@ impl fmt::Display for Target {
             Self::Web(url) => write!(formatter, "the {}: page", url.scheme()),
         }
     }
+}
+
+/// The unscoped path of `url`, which is a plain or a scoped URL on the local site of `scope`.
+pub(super) fn unscoped_path(scope: &Scope, url: &Url) -> Option<String> {
+    let path = if url.path().starts_with(RESERVED_PREFIX) {
+        Target::on_host(url)?.local_path()?.to_owned()
+    } else {
+        scope.base_path() + url[Position::BeforePath..].strip_prefix('/')?
+    };
+    Some(path).filter(|path| *scope != Scope::A2ui && path.starts_with(&scope.base_path()))
 }
 
 /// `path` without its query and fragment.

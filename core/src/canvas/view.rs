@@ -10,15 +10,33 @@ use crate::capability::redact;
 pub const MESSAGE_HANDLER: &str = "openclawCanvasA2UIAction";
 
 /// A web view, as a shell presents it to a canvas. It starts hidden and blank.
-///
-/// Its cookies and storage must be apart from the app's, and must not outlive the process: origins
-/// differ only by port, and the next process may use a port for another document.
 pub trait WebView: Send + Sync + 'static {
     /// Carries out one effect.
     ///
     /// Calls come in order, one at a time, on any thread and with no lock held. This must not
     /// block: post the effect to the UI thread. It may call back into the canvas.
     fn perform(&self, effect: Effect);
+
+    /// How it keeps cookies and storage. This is asked once, as the view is attached.
+    fn storage(&self) -> WebStorage {
+        WebStorage::ForEachSite
+    }
+}
+
+/// How a web view keeps cookies and storage. The canvas keeps pages apart accordingly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
+pub enum WebStorage {
+    /// It has a store for each site that [`Effect::Load`] names. The stores are apart from the
+    /// app's, and end with the process. Local pages load from `127.0.0.1`.
+    #[default]
+    ForEachSite,
+    /// All pages share a store that is apart from the app's. Each local page loads from a name of
+    /// its own under `localhost`, which the view must resolve by itself, as Chromium does.
+    Shared,
+    /// The same, but the store is the app's own. The canvas then shows nothing from outside the
+    /// device, not even in a frame, because the app may be signed in there.
+    SharedWithApp,
 }
 
 /// Something for the web view to do.
@@ -38,18 +56,18 @@ pub enum Effect {
         load: u64,
         /// The page. It may hold a capability token, so keep it out of logs.
         url: String,
-        /// The origins that need the message handler and `start_script`; `*` is any.
+        /// The origins that need the message handler; `*` is any.
         bridge_origins: Vec<String>,
-        /// A script to run as each main-frame document starts, in place of the last one.
+        /// A script to run as each main-frame document of any origin starts, in place of the last.
         start_script: Option<String>,
         /// Whether the URL is a PDF, for the platform's own viewer.
         pdf: bool,
-        /// Whether the host or the port differs from that of this view's last load. A shell that
-        /// has a store of cookies and storage for each view must then start an empty one, because
-        /// cookies ignore ports.
+        /// Whether the host or the port differs from that of this view's last load. With
+        /// [`WebStorage::ForEachSite`], a page with no `local_site` then gets an empty store.
         new_site: bool,
-        /// For a shell whose local pages all share one cookie jar, whether to empty it first.
-        clear_shared_cookies: bool,
+        /// Names the document, the root or the A2UI page of this device that is loaded. With
+        /// [`WebStorage::ForEachSite`], loads with the same name share a store, in any view.
+        local_site: Option<String>,
     },
     /// Evaluate a script in the main frame as it is, and answer [`ViewEvent::ScriptResult`].
     RunScript {

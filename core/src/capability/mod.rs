@@ -13,7 +13,9 @@ pub use host_url::{HostUrl, default_port};
 pub use scope::{A2UI_PATH, Scope};
 pub(crate) use scope::{CANVAS_PATH, DOCUMENTS_PATH, is_document_id, is_documents_directory};
 pub use scoped_url::redact;
-pub(crate) use scoped_url::{QUERY_PARAMETER, SCOPED_PREFIX, decode, encode};
+pub(crate) use scoped_url::{
+    QUERY_PARAMETER, RESERVED_PREFIX, SCOPED_PREFIX, SIGN_IN_PREFIX, decode, encode, without_token,
+};
 // For the conformance tests and the fuzz targets.
 #[doc(hidden)]
 pub use scoped_url::{ScopedUrl, scoped_host_url};

@@ -8,6 +8,10 @@ use url::{Url, form_urlencoded};
 
 pub(crate) const SCOPED_PREFIX: &str = "/__openclaw__/cap/";
 pub(crate) const QUERY_PARAMETER: &str = "oc_cap";
+/// All of the host's own paths start with this.
+pub(crate) const RESERVED_PREFIX: &str = "/__openclaw__/";
+/// Put in place of [`RESERVED_PREFIX`], this names the page that signs a browser in for that path.
+pub(crate) const SIGN_IN_PREFIX: &str = "/__openclaw__/sign-in/";
 
 /// What JavaScript's `encodeURIComponent` escapes.
 const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
@@ -67,11 +71,18 @@ impl ScopedUrl {
     }
 }
 
+/// `query` without any token. It is `None` if nothing else is left.
+pub(crate) fn without_token(query: Option<&str>) -> Option<String> {
+    let kept: Vec<_> = query?.split('&').filter(|pair| !pair.starts_with("oc_cap=")).collect();
+    (!kept.is_empty()).then(|| kept.join("&"))
+}
+
 /// The path and the query of `url`, by the WHATWG rules.
 fn normalise(url: &str) -> Option<(String, Option<String>)> {
     // Nearly every request is normal already, and parsing it would cost more than serving it.
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte);
-    if url.starts_with("/_") && url.bytes().all(is_plain) && !url.contains("/.") {
+    let is_path = url.starts_with('/') && !url.starts_with("//");
+    if is_path && url.bytes().all(is_plain) && !url.contains("/.") {
         return Some((url.to_owned(), None));
     }
     static BASE: LazyLock<Option<Url>> = LazyLock::new(|| Url::parse("http://localhost").ok());

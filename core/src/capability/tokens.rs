@@ -23,7 +23,7 @@ pub const TOKEN_LIFETIME: Duration = Duration::from_secs(10 * 60);
 pub struct Token([u8; 24]);
 
 impl Token {
-    fn random() -> Self {
+    pub(crate) fn random() -> Self {
         let mut text = [0; 24];
         text.copy_from_slice(URL_SAFE_NO_PAD.encode(rand::random::<[u8; 18]>()).as_bytes());
         Self(text)

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Map;
 
-use super::paths::{INDEX_FILE, MANIFEST_FILE, checked_id, is_pdf, logical_path, web_url};
+use super::paths::{
+    INDEX_FILE, MANIFEST_FILE, asset_path, checked_id, is_pdf, logical_path, web_url,
+};
 use super::wrapper::{self, Wrapper};
 use super::{Asset, Entrypoint, Error, Kind, Manifest, NewDocument, Surface, entry_url};
 use crate::capability::encode;
@@ -30,17 +32,15 @@ impl Files {
         let is_below_file =
             path.match_indices('/').any(|(end, _)| self.0.contains_key(&path[..end]));
         let is_taken = self.0.get(path).is_some_and(|earlier| *earlier != content);
-        if is_directory
-            || is_below_file
-            || is_taken
-            || path.split('/').next() == Some(MANIFEST_FILE)
-        {
-            return Err(Error::invalid(format!(
-                "canvas document logicalPath invalid: {path:?} collides with another of its files"
-            )));
-        }
-        self.0.insert(path.to_owned(), content);
-        Ok(())
+        let problem = if path.split('/').next() == Some(MANIFEST_FILE) {
+            "collides with the document's own manifest; rename it, or put it in a folder"
+        } else if is_directory || is_below_file || is_taken {
+            "collides with another of its files"
+        } else {
+            self.0.insert(path.to_owned(), content);
+            return Ok(());
+        };
+        Err(Error::invalid(format!("canvas document logicalPath invalid: {path:?} {problem}")))
     }
 
     fn add_page(&mut self, html: String) -> Result<Option<String>, Error> {
@@ -65,7 +65,7 @@ pub(super) fn lay_out(input: NewDocument, created_at: String) -> Result<(Manifes
     };
     let mut assets = Vec::new();
     for asset in input.assets {
-        let logical_path = logical_path(&asset.logical_path)?;
+        let logical_path = asset_path(&asset.logical_path)?;
         files.add(&logical_path, Content::Copy(asset.source_path))?;
         let content_type = non_blank(asset.content_type);
         assets.push(Asset { logical_path, content_type, extra: Map::new() });

@@ -5,11 +5,14 @@ mod input;
 mod layout;
 mod manifest;
 mod open;
+mod page;
 mod paths;
 mod staging;
 mod store;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "server")]
+mod viewer;
 mod wrapper;
 mod write;
 
@@ -22,10 +25,14 @@ pub use manifest::{Asset, Kind, Manifest, Surface};
 #[doc(hidden)]
 pub use open::open_source;
 pub(crate) use open::{open_beneath, open_if_inside};
+pub(crate) use page::{STYLE_SHEET, escape, notice_page};
 pub use paths::entry_url;
-pub(crate) use paths::{CANVAS_DIRECTORY, DOCUMENTS_DIRECTORY, INDEX_FILE};
+pub(crate) use paths::{CANVAS_DIRECTORY, DOCUMENTS_DIRECTORY, INDEX_FILE, MANIFEST_FILE, is_pdf};
+pub(crate) use staging::STAGING_DIRECTORY;
+pub(crate) use store::Change;
 pub use store::{Damaged, Listing, Store, StoreConfig};
-pub(crate) use wrapper::notice_page;
+#[cfg(feature = "server")]
+pub(crate) use viewer::{DOWNLOAD_PARAMETER, MAX_VIEWED_BYTES, VIEW_PARAMETER, Viewer};
 
 use crate::capability::redact;
 

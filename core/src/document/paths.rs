@@ -3,12 +3,12 @@
 use url::Url;
 
 use super::Error;
-use crate::capability::{DOCUMENTS_PATH, Scope, decode, encode, is_document_id};
+use crate::capability::{DOCUMENTS_PATH, RESERVED_PREFIX, Scope, decode, encode, is_document_id};
 
 pub(crate) const CANVAS_DIRECTORY: &str = "canvas";
 pub(crate) const DOCUMENTS_DIRECTORY: &str = "documents";
 pub(crate) const INDEX_FILE: &str = "index.html";
-pub(super) const MANIFEST_FILE: &str = "manifest.json";
+pub(crate) const MANIFEST_FILE: &str = "manifest.json";
 const MAX_SEGMENTS: usize = 32;
 
 /// `id` without the space around it, if it is a valid one.
@@ -33,6 +33,20 @@ pub(super) fn logical_path(path: &str) -> Result<String, Error> {
         "is over the limit of 32 segments of 255 bytes"
     } else {
         return Ok(names.join("/"));
+    };
+    Err(Error::invalid(format!("canvas document logicalPath invalid: {path:?} {problem}")))
+}
+
+/// The logical path of an asset, if a page could load it from there. `./` in it is dropped.
+pub(super) fn asset_path(path: &str) -> Result<String, Error> {
+    let names: Vec<_> = path.split(['/', '\\']).filter(|name| *name != ".").collect();
+    let logical = logical_path(&names.join("/"))?;
+    let problem = if logical.split('/').any(|name| name.starts_with('.')) {
+        "has a name that starts with a dot, and such files are never served; rename it"
+    } else if logical.starts_with(RESERVED_PREFIX.trim_matches('/')) {
+        "starts as the host's own paths do; rename it"
+    } else {
+        return Ok(logical);
     };
     Err(Error::invalid(format!("canvas document logicalPath invalid: {path:?} {problem}")))
 }
@@ -63,6 +77,6 @@ pub(super) fn is_loadable(url: &str) -> bool {
     (is_path || web_url(url).is_some()) && !url.contains(char::is_control)
 }
 
-pub(super) fn is_pdf(path: &str) -> bool {
+pub(crate) fn is_pdf(path: &str) -> bool {
     path.to_ascii_lowercase().ends_with(".pdf")
 }

@@ -12,7 +12,7 @@ use rustix::io::{Errno, retry_on_intr};
 
 use super::DOCUMENTS_DIRECTORY;
 
-const STAGING_DIRECTORY: &str = ".easel";
+pub(crate) const STAGING_DIRECTORY: &str = ".easel";
 
 /// The right to change the store, across threads and processes. Dropping it cleans up.
 pub(super) struct Staging {

@@ -79,7 +79,16 @@ pub struct Store {
     canvas: PathBuf,
     config: StoreConfig,
     clock: Arc<dyn Clock>,
-    on_change: Box<dyn Fn(&str) + Send + Sync>,
+    on_change: ChangeListener,
+}
+
+type ChangeListener = Box<dyn Fn(&str, Change) + Send + Sync>;
+
+/// What a store has done to a document.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Change {
+    Written,
+    Deleted,
 }
 
 impl Store {
@@ -87,11 +96,14 @@ impl Store {
     pub fn open(state_dir: &Path, config: StoreConfig, clock: Arc<dyn Clock>) -> Self {
         let canvas = state_dir.join(CANVAS_DIRECTORY);
         Staging::recover(&canvas);
-        Self { canvas, config, clock, on_change: Box::new(|_| {}) }
+        Self { canvas, config, clock, on_change: Box::new(|_, _| {}) }
     }
 
     /// Calls `on_change` with the id of each document that this store writes or deletes.
-    pub(crate) fn announcing(self, on_change: impl Fn(&str) + Send + Sync + 'static) -> Self {
+    pub(crate) fn announcing(
+        self,
+        on_change: impl Fn(&str, Change) + Send + Sync + 'static,
+    ) -> Self {
         Self { on_change: Box::new(on_change), ..self }
     }
 
@@ -123,7 +135,7 @@ impl Store {
         let expired = self.expired(retained, Some(&manifest.id));
         self.check_quota(&manifest.id, bytes, &expired)?;
         staging.commit(&manifest.id).map_err(Error::io("write", &self.directory(&manifest.id)))?;
-        (self.on_change)(&manifest.id);
+        (self.on_change)(&manifest.id, Change::Written);
         if let Err(error) = expired.iter().try_for_each(|id| self.remove(&staging, id)) {
             log::warn!("retention failed: {error}");
         }
@@ -247,7 +259,7 @@ impl Store {
 
     fn remove(&self, staging: &Staging, id: &str) -> Result<(), Error> {
         staging.remove(id).map_err(Error::io("delete", &self.directory(id)))?;
-        (self.on_change)(id);
+        (self.on_change)(id, Change::Deleted);
         Ok(())
     }
 

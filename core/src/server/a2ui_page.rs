@@ -13,6 +13,7 @@ use crate::a2ui::web::PageId;
 
 const TEMPLATE: &str = include_str!("../../web/a2ui/index.html");
 const STYLES: &str = concat!(
+    include_str!("../../web/palette.css"),
     include_str!("../../web/a2ui/styles/page.css"),
     include_str!("../../web/a2ui/styles/layout.css"),
     include_str!("../../web/a2ui/styles/panels.css"),
@@ -68,7 +69,7 @@ async fn page(site: &Site, request: &Admitted<'_>) -> Response {
         ("script", &a2ui_scripts::for_frame(&frame)),
         ("token", &token),
     ]);
-    let mut response = response::ok("text/html; charset=utf-8", html);
+    let mut response = response::ok(response::HTML, html);
     response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy);
     response
 }

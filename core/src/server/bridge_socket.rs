@@ -1,17 +1,20 @@
 //! The server's end of `bridge.js`: actions in, and statuses and reloads out.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
+use super::disk::identity;
 use super::gate::Admitted;
 use super::ledger::Reply;
-use super::reload::Subscription;
 use super::response::{self, Response};
-use super::site::Site;
+use super::services::Services;
+use super::site::{Site, Watched};
 use super::socket::Socket;
-use crate::bridge::{BRIDGE_SCRIPT, MAX_ACTION_BYTES, read_action};
+use super::usage::Freshness;
+use crate::bridge::{ACTIONS_SCRIPT, BRIDGE_SCRIPT, MAX_ACTION_BYTES, read_action};
 use crate::capability::Scope;
 use crate::events::Event;
 
@@ -19,9 +22,13 @@ use crate::events::Event;
 /// every character of it.
 pub(super) const MAX_MESSAGE: usize = 8 * MAX_ACTION_BYTES;
 const MAX_KEY_BYTES: usize = 64;
+/// How long a page whose own file has gone waits for it to return. A bundler empties its output
+/// folder before it writes there.
+const REBUILD_TIME: Duration = Duration::from_secs(3);
 
-pub(super) fn script() -> Response {
-    response::script(BRIDGE_SCRIPT)
+pub(super) fn script(request: &Admitted) -> Response {
+    let is_for_a2ui = request.url.parameter("lazy").is_some();
+    response::script(if is_for_a2ui { ACTIONS_SCRIPT } else { BRIDGE_SCRIPT })
 }
 
 /// What `bridge.js` sends: an action's `body`, and a `key` by which a resend is recognised. Any
@@ -37,28 +44,52 @@ struct Envelope {
 pub(super) struct Session {
     site: Arc<Site>,
     scope: Scope,
-    files: Option<Arc<Subscription>>,
+    watched: Option<Arc<Watched>>,
     /// The version of the files that the page shows.
     shown: Option<u64>,
+    /// The number of the page's load. A client that gives none hears of every change.
+    load: Option<u64>,
+    /// When to reload although the page's own file is missing.
+    rebuild_deadline: Option<Duration>,
 }
 
 impl Session {
     pub(super) async fn new(site: &Arc<Site>, scope: &Scope, request: &Admitted<'_>) -> Self {
-        let files = site.watch(scope);
-        let current = site.version_of(scope).await;
-        files.iter().for_each(|files| files.check_folder());
+        let watched = site.watch(scope);
+        let current = async { watched.as_ref()?.files.current().await }.await;
+        watched.iter().for_each(|watched| watched.files.check_folder());
         // The parameter `v` is the version of the files that the page loaded. Starting from it
         // catches a change that was made while the page had no socket.
         let loaded = request.url.parameter("v").and_then(|hex| u64::from_str_radix(&hex, 16).ok());
-        Self { site: site.clone(), scope: scope.clone(), files, shown: loaded.or(current) }
+        let load = request.url.parameter("load").and_then(|load| load.parse().ok());
+        let (site, scope, shown) = (site.clone(), scope.clone(), loaded.or(current));
+        Self { site, scope, watched, shown, load, rebuild_deadline: None }
     }
 
-    /// Resolves when the page should reload.
+    /// Resolves when the page should reload. Cancel-safe.
     async fn files_changed(&mut self) {
-        match async { self.files.as_ref()?.version_other_than(self.shown).await }.await {
-            Some(version) => self.shown = Some(version),
-            None => std::future::pending().await,
+        let Some(watched) = &self.watched else { return std::future::pending().await };
+        let Services { clock, folders, .. } = &*self.site.services;
+        let on_disk = |file: &str| Some(identity(&folders.open(&self.scope, file).ok()?.metadata));
+        loop {
+            let deadline = self.rebuild_deadline;
+            tokio::select! {
+                Some(version) = watched.files.version_other_than(self.shown) => {
+                    self.shown = Some(version);
+                }
+                () = async { clock.sleep_until(deadline.unwrap_or_default()).await }, if deadline.is_some() => break,
+                else => std::future::pending().await,
+            }
+            match self.load.map(|load| watched.usage.judge(load, on_disk)) {
+                Some(Freshness::Current) => self.rebuild_deadline = None,
+                // A document is replaced in one step, so its page has nothing to wait for.
+                Some(Freshness::PageMissing) if self.scope == Scope::Root => {
+                    self.rebuild_deadline = Some(clock.elapsed() + REBUILD_TIME);
+                }
+                _ => break,
+            }
         }
+        self.rebuild_deadline = None;
     }
 
     pub(super) async fn run(mut self, mut socket: Socket) {

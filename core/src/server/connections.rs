@@ -13,10 +13,12 @@ use hyper::service::service_fn;
 use hyper::{Request, StatusCode};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
+use tokio::sync::watch;
 
 use super::response::{self, Response};
 use super::routes;
 use super::site::Site;
+use super::stream::Stream;
 use super::tasks::Membership;
 use crate::capability::Token;
 
@@ -30,7 +32,7 @@ struct Connection {
     site: Arc<Site>,
     address: SocketAddr,
     /// Whether the port that it came in on is still open.
-    port_open: Arc<AtomicBool>,
+    port_open: watch::Receiver<bool>,
     /// When it is closed, unless it has shown a token.
     deadline: Duration,
     trusted: AtomicBool,
@@ -41,7 +43,7 @@ struct Connection {
 pub(super) fn serve(
     site: &Arc<Site>,
     address: SocketAddr,
-    port_open: Arc<AtomicBool>,
+    port_open: watch::Receiver<bool>,
     stream: TcpStream,
 ) {
     let unauthenticated = &site.services.unauthenticated;
@@ -63,16 +65,23 @@ impl Connection {
         let _ = stream.set_nodelay(true);
         let http = http1::Builder::new()
             .max_buf_size(MAX_HEADER_BYTES)
-            .serve_connection(TokioIo::new(stream), service_fn(|request| self.respond(request)))
+            .serve_connection(
+                TokioIo::new(Stream(stream)),
+                service_fn(|request| self.respond(request)),
+            )
             .with_upgrades();
         let mut http = std::pin::pin!(http);
         // A trusted connection has no timer, so an open page never wakes the device.
-        let timed_out = tokio::select! {
+        let mut port_open = self.port_open.clone();
+        let is_due = tokio::select! {
             biased;
             () = self.site.services.clock.sleep_until(self.deadline) => true,
+            // A browser opens connections ahead of need. It must not keep one of a closed port, and
+            // use it for the next showing there.
+            _ = port_open.wait_for(|is_open| !is_open) => true,
             _ = &mut http => false,
         };
-        if timed_out && self.trusted.load(Ordering::Relaxed) {
+        if is_due && self.trusted.load(Ordering::Relaxed) {
             let _ = http.await;
         }
     }
@@ -93,7 +102,7 @@ impl Connection {
         if self.trusted.load(Ordering::Relaxed) {
             return None;
         }
-        if !self.port_open.load(Ordering::Relaxed) {
+        if !*self.port_open.borrow() {
             return Some(response::text(StatusCode::SERVICE_UNAVAILABLE, "this port is closed"));
         }
         if let Some(refusal) = self.site.refuse_if_full() {

@@ -1,16 +1,18 @@
 //! The host: its thread, its tokens, and the life of everything that it shows.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tokio::runtime::{self, Handle};
-use tokio::sync::oneshot;
+use tokio::sync::{broadcast, oneshot};
 
 use super::disk::{Cache, Folders};
 use super::error::Error;
+use super::files::is_route;
+use super::homes::{Home, Homes};
 use super::reload::Reloads;
 use super::services::Services;
 use super::showing::{Endpoint, ShowOptions, Showing};
@@ -18,7 +20,7 @@ use super::site::{Site, SiteOptions};
 use super::tasks::{Tasks, descriptor_share};
 use crate::capability::{Scope, ScopedUrl, Tokens};
 use crate::clock::{Clock, SystemClock};
-use crate::document::{self, Manifest, Store, StoreConfig};
+use crate::document::{self, Change, Manifest, Store, StoreConfig};
 use crate::events::{Event, Events, HostEvent, Sink};
 use crate::lock;
 use crate::presence::Presence;
@@ -69,7 +71,8 @@ pub struct Host(Arc<Inner>);
 
 struct Inner {
     services: Arc<Services>,
-    documents: Option<Store>,
+    /// Gives the id of each document that the store writes or deletes, if live reload is on.
+    document_changes: broadcast::Sender<String>,
     /// `None` once shut down.
     running: Mutex<Option<Running>>,
     presence: Presence,
@@ -119,10 +122,20 @@ impl Host {
             .live_reload
             .then(|| Reloads::start(config.reload_debounce, events.clone()))
             .flatten();
+        let (homes, document_changes) = (Arc::<Homes>::default(), broadcast::Sender::new(256));
         let documents = folders.state.as_ref().map(|state_dir| {
-            let reloads = reloads.clone();
-            Store::open(state_dir, config.store, config.clock.clone()).announcing(move |id| {
-                reloads.iter().for_each(|reloads| reloads.announce(Scope::Document(id.to_owned())));
+            let (reloads, homes, changes) =
+                (reloads.clone(), homes.clone(), document_changes.clone());
+            let store = Store::open(state_dir, config.store, config.clock.clone());
+            store.announcing(move |id, change| {
+                let scope = Scope::Document(id.to_owned());
+                if change == Change::Deleted {
+                    homes.forget(&scope);
+                }
+                if let Some(reloads) = &reloads {
+                    reloads.announce(scope);
+                    let _ = changes.send(id.to_owned());
+                }
             })
         });
         let services = Arc::new(Services {
@@ -135,11 +148,13 @@ impl Host {
             events,
             folders,
             cache: Cache::default(),
+            documents,
+            homes,
             reloads,
         });
         Ok(Self(Arc::new(Inner {
             services,
-            documents,
+            document_changes,
             running: Mutex::new(Some(running)),
             presence: Presence::default(),
         })))
@@ -173,33 +188,80 @@ impl Host {
     /// Its document store. Pages that show a document reload when the store changes it.
     pub fn documents(&self) -> Result<&Store, Error> {
         let reason = || "the host has no state directory, and so no documents".to_owned();
-        self.0.documents.as_ref().ok_or_else(|| Error::Invalid { reason: reason() })
+        self.0.services.documents.as_ref().ok_or_else(|| Error::Invalid { reason: reason() })
     }
 
     /// Whether an unscoped path names a file of the canvas root or of a document.
     pub fn has(&self, path: &str) -> bool {
-        let normal = ScopedUrl::parse(path).path;
-        let file = Scope::of_path(path).and(Scope::split(&normal));
-        file.is_some_and(|(scope, file)| self.0.services.folders.has(&scope, file))
+        self.scope_with_file(path).is_some()
+    }
+
+    /// The scope in which an unscoped path names a file.
+    pub(crate) fn scope_with_file(&self, path: &str) -> Option<Scope> {
+        let (folders, normal) = (&self.0.services.folders, ScopedUrl::parse(path).path);
+        Scope::of_path(path)?;
+        let mut readings = [Scope::Host, Scope::Root].into_iter();
+        readings.find_map(|granted| {
+            let (scope, file) = folders.split(&granted, &normal)?;
+            folders.has(&scope, file).then_some(scope)
+        })
+    }
+
+    /// The scope whose first page may have an unscoped path as one of its routes.
+    pub(crate) fn scope_with_route(&self, path: &str) -> Option<Scope> {
+        let scope = Scope::of_path(path).filter(|_| is_route(&ScopedUrl::parse(path).path))?;
+        let first_page = if scope == Scope::Root { "/" } else { "/manifest.json" };
+        self.0.services.folders.has(&scope, first_page).then_some(scope)
+    }
+
+    /// Gives the id of each document that the host's store changes, if live reload is on.
+    pub(crate) fn document_changes(&self) -> broadcast::Receiver<String> {
+        self.0.document_changes.subscribe()
     }
 
     /// Serves one thing on a port of its own. [`Scope::Host`] serves everything on one port.
     pub fn show(&self, scope: Scope, options: ShowOptions) -> Result<Showing, Error> {
-        self.show_into(scope, options, None)
+        let entry = self.entry(&scope, &options.site)?;
+        let address = SocketAddr::new(options.address, options.port);
+        let site = Site::new(self.0.services.clone(), scope, options.site, None);
+        self.open_port(site, address, entry)
     }
 
-    /// Like [`show`](Self::show). With a `sink`, the pages' events go there.
-    pub(crate) fn show_into(
+    /// Like [`show`](Self::show), for a canvas, to whose `sink` the pages' events go. A document
+    /// that does not exist is shown as a notice.
+    pub(crate) fn show_on_canvas(
         &self,
         scope: Scope,
-        options: ShowOptions,
-        sink: Option<Sink>,
+        options: SiteOptions,
+        sink: Sink,
+        allows_outside_frames: bool,
     ) -> Result<Showing, Error> {
-        let entry = self.entry(&scope, &options.site)?;
-        let site = Site::new(self.0.services.clone(), scope, options.site, sink);
+        let entry = scope.base_path();
+        let mut site = Site::new(self.0.services.clone(), scope, options, Some(sink));
+        site.allows_outside_frames = allows_outside_frames;
+        self.open_port(site, (Ipv4Addr::LOCALHOST, 0).into(), entry)
+    }
+
+    fn open_port(
+        &self,
+        mut site: Site,
+        address: SocketAddr,
+        entry: String,
+    ) -> Result<Showing, Error> {
+        let Services { homes, folders, .. } = &*self.0.services;
+        site.first_entry = Some(entry.clone());
+        site.home = match &site.scope {
+            Scope::Host => None,
+            // The A2UI page stores nothing. A name only keeps it from the cookies of an app.
+            Scope::A2ui if !site.is_on_canvas => None,
+            Scope::Root if address.port() != 0 => {
+                folders.of(&Scope::Root).map(|folder| Home::of_folder(&folder, address.port()))
+            }
+            scope => Some(homes.of(scope)),
+        };
         let mut running = lock(&self.0.running);
         let running = running.as_mut().ok_or(Error::ShutDown)?;
-        let endpoint = Endpoint::open(site, SocketAddr::new(options.address, options.port))?;
+        let endpoint = Endpoint::open(site, address)?;
         running.endpoints.retain(|endpoint| endpoint.strong_count() > 0);
         running.endpoints.push(Arc::downgrade(&endpoint));
         Ok(Showing::new(endpoint, entry))
@@ -280,6 +342,7 @@ impl Inner {
         for endpoint in running.endpoints() {
             endpoint.close();
         }
+        self.services.homes.release_all();
         self.services.reloads.iter().for_each(|reloads| reloads.stop());
         self.services.events.close();
         self.services.surfaces.events().close();

@@ -7,6 +7,7 @@ mod a2ui_page;
 mod a2ui_scripts;
 mod a2ui_socket;
 mod a2ui_views;
+mod bind;
 mod body;
 mod bridge_socket;
 mod connections;
@@ -14,10 +15,12 @@ mod disk;
 mod error;
 mod files;
 mod gate;
+mod homes;
 mod host;
 mod ledger;
 mod listener;
 mod mount;
+mod passes;
 mod port;
 #[cfg_attr(not(feature = "live-reload"), path = "reload/absent.rs")]
 mod reload;
@@ -25,11 +28,14 @@ mod response;
 mod routes;
 mod services;
 mod showing;
+mod sign_in;
 mod site;
 mod socket;
+mod stream;
 mod tasks;
 #[cfg(test)]
 pub(crate) mod tests;
+mod usage;
 
 pub use body::Body;
 pub use error::Error;

@@ -5,20 +5,19 @@ use std::future::poll_fn;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::task::Poll;
 use std::time::Duration;
 
 use rustix::io::Errno;
 use rustix::net::{Shutdown, shutdown};
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::TcpListener;
+use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
-use super::connections;
 use super::error::Error;
 use super::site::Site;
-use crate::capability::Scope;
+use super::{bind, connections};
 use crate::lock;
 
 /// The pause after `accept` fails for want of descriptors or memory.
@@ -27,8 +26,8 @@ const BACK_OFF: Duration = Duration::from_millis(50);
 /// An open port. Dropping it closes the listener before it returns.
 pub(super) struct Port {
     pub address: SocketAddr,
-    listener: Arc<Mutex<Option<TcpListener>>>,
-    open: Arc<AtomicBool>,
+    listeners: Arc<Mutex<Vec<TcpListener>>>,
+    is_open: watch::Sender<bool>,
     accepting: AbortHandle,
 }
 
@@ -41,32 +40,36 @@ impl Port {
     ) -> Result<Self, Error> {
         let runtime = &site.services.runtime;
         let _context = runtime.enter();
-        let (listener, address) =
-            listen_unused(address, &site.scope).map_err(|cause| Error::Bind { address, cause })?;
-        let listener = Arc::new(Mutex::new(Some(listener)));
-        let open = Arc::new(AtomicBool::new(true));
-        let accepting = accept(site.clone(), address, listener.clone(), open.clone());
+        site.services.homes.release(address.port());
+        let (listeners, port) =
+            listen_unused(address, site).map_err(|cause| Error::Bind { address, cause })?;
+        let address = SocketAddr::new(address.ip(), port);
+        let listeners = Arc::new(Mutex::new(listeners));
+        let is_open = watch::Sender::new(true);
+        let accepting = accept(site.clone(), address, listeners.clone(), is_open.subscribe());
         let accepting = runtime.spawn(async move {
             if let Err(error) = accepting.await {
                 log::warn!("the listener on {address} broke: {error}");
                 on_broken();
             }
         });
-        Ok(Self { address, listener, open, accepting: accepting.abort_handle() })
+        Ok(Self { address, listeners, is_open, accepting: accepting.abort_handle() })
     }
 
     /// Breaks the listening socket, as iOS does when it suspends an app.
     #[cfg(test)]
     pub fn sabotage(&self) {
-        shutdown(lock(&self.listener).as_ref().unwrap(), Shutdown::Both).unwrap();
+        for listener in &*lock(&self.listeners) {
+            shutdown(listener, Shutdown::Both).unwrap();
+        }
     }
 }
 
 impl Drop for Port {
     fn drop(&mut self) {
-        self.open.store(false, Ordering::Relaxed);
+        self.is_open.send_replace(false);
         self.accepting.abort();
-        if let Some(listener) = lock(&self.listener).take() {
+        for listener in lock(&self.listeners).drain(..) {
             // Frees the port even while a child process, just forked, shares the descriptor.
             let _ = shutdown(&listener, Shutdown::Both);
         }
@@ -76,20 +79,26 @@ impl Drop for Port {
 async fn accept(
     site: Arc<Site>,
     address: SocketAddr,
-    listener: Arc<Mutex<Option<TcpListener>>>,
-    open: Arc<AtomicBool>,
+    listeners: Arc<Mutex<Vec<TcpListener>>>,
+    is_open: watch::Receiver<bool>,
 ) -> io::Result<()> {
     let mut aborted_in_a_row = 0;
     loop {
-        let accepted = poll_fn(|context| match &*lock(&listener) {
-            Some(listener) => listener.poll_accept(context).map(Some),
-            None => Poll::Ready(None),
+        let accepted = poll_fn(|context| {
+            let mut listeners = lock(&listeners);
+            if listeners.is_empty() {
+                return Poll::Ready(None);
+            }
+            // The listeners take turns, so that a flood on one cannot starve the other.
+            listeners.rotate_left(1);
+            let mut polls = listeners.iter().map(|listener| listener.poll_accept(context));
+            polls.find(Poll::is_ready).map_or(Poll::Pending, |accepted| accepted.map(Some))
         });
         let Some(accepted) = accepted.await else { return Ok(()) };
         match accepted.map_err(|error| (Errno::from_io_error(&error), error)) {
             Ok((stream, _)) => {
                 aborted_in_a_row = 0;
-                connections::serve(&site, address, open.clone(), stream);
+                connections::serve(&site, address, is_open.clone(), stream);
             }
             Err((Some(Errno::MFILE | Errno::NFILE | Errno::NOBUFS | Errno::NOMEM), _)) => {
                 if !site.services.unauthenticated.stop_oldest() {
@@ -108,55 +117,27 @@ async fn accept(
 
 /// Listens on `address`. For port 0 it avoids the ports on which this process has shown anything
 /// else, because a web view keeps storage by port.
-fn listen_unused(address: SocketAddr, scope: &Scope) -> io::Result<(TcpListener, SocketAddr)> {
+fn listen_unused(address: SocketAddr, site: &Site) -> io::Result<(Vec<TcpListener>, u16)> {
     static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     static SHOWN_ON: LazyLock<Mutex<HashMap<u16, u64>>> = LazyLock::new(Mutex::default);
-    let thing = HASHER.hash_one(scope);
+    let thing = HASHER.hash_one(&site.scope);
     let mut passed_over = Vec::new();
     loop {
-        let listener = listen(address)?;
-        let bound = listener.local_addr()?;
-        let mut shown_on = lock(&SHOWN_ON);
-        let is_unused = shown_on.get(&bound.port()).is_none_or(|earlier| *earlier == thing);
-        if is_unused || address.port() != 0 || passed_over.len() == 16 {
-            shown_on.insert(bound.port(), thing);
-            return Ok((listener, bound));
+        let is_last_try = address.port() != 0 || passed_over.len() == 16;
+        match bind::listen(address, site.home.is_some()) {
+            Ok((listeners, port)) => {
+                let mut shown_on = lock(&SHOWN_ON);
+                if is_last_try || shown_on.get(&port).is_none_or(|earlier| *earlier == thing) {
+                    shown_on.insert(port, thing);
+                    return Ok((listeners, port));
+                }
+                passed_over.push(listeners);
+            }
+            // The port that was picked is taken on `::1`.
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse && !is_last_try => {
+                passed_over.push(Vec::new());
+            }
+            Err(error) => return Err(error),
         }
-        passed_over.push(listener);
-    }
-}
-
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = bind(address)?;
-    // A library does not get the ignored SIGPIPE of a Rust program. Accepted sockets inherit this.
-    #[cfg(target_vendor = "apple")]
-    rustix::net::sockopt::set_socket_nosigpipe(&socket, true)?;
-    socket.listen(1024)
-}
-
-fn bind(address: SocketAddr) -> io::Result<TcpSocket> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // The port's earlier connections may linger.
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    Ok(socket)
-}
-
-/// A port that refuses connections, and on which no other process can listen.
-pub(super) struct Reservation(TcpSocket);
-
-impl Reservation {
-    pub fn new(address: SocketAddr) -> io::Result<Self> {
-        let socket = bind(address)?;
-        // On Linux, a socket with this option shares its port until it listens.
-        socket.set_reuseaddr(false)?;
-        Ok(Self(socket))
-    }
-}
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        // Frees the port even while a child process, just forked, shares the descriptor.
-        let _ = self.0.set_reuseaddr(true);
     }
 }

@@ -2,9 +2,15 @@
 
 use bytes::Bytes;
 use hyper::StatusCode;
-use hyper::header::{self, HeaderValue};
+use hyper::header::{self, HeaderMap, HeaderValue};
 
 use super::body::Body;
+use crate::document::notice_page;
+
+pub(super) const HTML: &str = "text/html; charset=utf-8";
+/// Forbids everything but a notice's own styles.
+pub(super) const INERT_POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'";
 
 pub(super) type Response = hyper::Response<Body>;
 
@@ -19,9 +25,15 @@ pub(super) fn ok(content_type: &'static str, body: impl Into<Bytes>) -> Response
 fn inert(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Response {
     let mut response = ok(content_type, body);
     *response.status_mut() = status;
-    let policy = HeaderValue::from_static("default-src 'none'; form-action 'none'");
+    let policy = HeaderValue::from_static(INERT_POLICY);
     response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy);
     response
+}
+
+/// Adds a CSP. Text that cannot be a header gives one that forbids everything.
+pub(super) fn add_policy(headers: &mut HeaderMap, policy: String) {
+    let policy = policy.try_into().unwrap_or(HeaderValue::from_static(INERT_POLICY));
+    headers.append(header::CONTENT_SECURITY_POLICY, policy);
 }
 
 pub(super) fn text(status: StatusCode, text: impl Into<Bytes>) -> Response {
@@ -30,6 +42,20 @@ pub(super) fn text(status: StatusCode, text: impl Into<Bytes>) -> Response {
 
 pub(super) fn script(source: impl Into<Bytes>) -> Response {
     inert(StatusCode::OK, "text/javascript; charset=utf-8", source)
+}
+
+pub(super) fn style_sheet(source: &'static str) -> Response {
+    inert(StatusCode::OK, "text/css; charset=utf-8", source)
+}
+
+/// A page that tells a person why there is nothing to see. The `link` is a URL and its words.
+pub(super) fn notice(
+    status: StatusCode,
+    title: &str,
+    text: &str,
+    link: Option<(&str, &str)>,
+) -> Response {
+    inert(status, HTML, notice_page(title, text, link))
 }
 
 pub(super) fn empty(status: StatusCode) -> Response {
@@ -45,8 +71,12 @@ pub(super) fn not_found() -> Response {
 /// OpenClaw's answer, which is the same whatever is wrong with the token.
 pub(super) fn unauthorized() -> Response {
     let body = r#"{"error":{"message":"Unauthorized","type":"unauthorized"}}"#;
-    let mut response = inert(StatusCode::UNAUTHORIZED, "application/json; charset=utf-8", body);
-    // HTTP requires a challenge. No browser knows this one, so none asks for a password.
+    challenging(inert(StatusCode::UNAUTHORIZED, "application/json; charset=utf-8", body))
+}
+
+/// Adds the challenge that HTTP requires of a 401.
+pub(super) fn challenging(mut response: Response) -> Response {
+    // No browser knows this one, so none asks for a password.
     // Without a parameter, it crashes Swift's `URLSession` on Linux.
     let challenge = HeaderValue::from_static(r#"Capability realm="easel""#);
     response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
@@ -78,7 +108,7 @@ pub(super) fn finish(mut response: Response, is_head: bool) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    // The token may travel in Referer to this origin, for root-relative URLs, and to no other.
+    // A scoped URL must reach no other origin. The gate needs this origin's from an old browser.
     headers.entry(header::REFERRER_POLICY).or_insert(HeaderValue::from_static("same-origin"));
     response
 }

@@ -10,8 +10,9 @@ use hyper::upgrade::OnUpgrade;
 use super::gate::{self, Admitted, Route};
 use super::response::{self, Response};
 use super::site::Site;
-use super::{a2ui_page, a2ui_socket, bridge_socket, files, socket};
+use super::{a2ui_page, a2ui_socket, bridge_socket, files, sign_in, socket};
 use crate::capability::{Scope, Token};
+use crate::document::STYLE_SHEET;
 
 /// Answers a request. `on_admitted` runs once it has passed the gate, and may still turn it away.
 pub(super) async fn respond(
@@ -23,15 +24,21 @@ pub(super) async fn respond(
     let upgrade = request.extensions.remove::<OnUpgrade>();
     let response = match gate::admit(site, address, &request) {
         Ok(admitted) => match on_admitted(&admitted.token) {
-            None => route(site, &admitted, upgrade).await,
+            None => sign_in::confine(&admitted, route(site, address, &admitted, upgrade).await),
             Some(refusal) => refusal,
         },
-        Err(refusal) => refusal.into(),
+        Err(refusal) => sign_in::answer_probe(site, address, &request)
+            .unwrap_or_else(|| refusal.response(gate::wants_page(&request.headers))),
     };
     response::finish(response, request.method == Method::HEAD)
 }
 
-async fn route(site: &Arc<Site>, request: &Admitted<'_>, upgrade: Option<OnUpgrade>) -> Response {
+async fn route(
+    site: &Arc<Site>,
+    address: Option<SocketAddr>,
+    request: &Admitted<'_>,
+    upgrade: Option<OnUpgrade>,
+) -> Response {
     let query = request.url.query.as_deref();
     match &request.route {
         Route::Content(scope, offset) => match request.url.path.split_at(*offset) {
@@ -39,18 +46,20 @@ async fn route(site: &Arc<Site>, request: &Admitted<'_>, upgrade: Option<OnUpgra
             (_, file) if *scope == Scope::A2ui => {
                 a2ui_page::respond(site, request, file.trim_start_matches('/')).await
             }
+            (_, file) if sign_in::is_due(site, request) => sign_in::begin(site, request, file),
             (_, file) => files::respond(site, request, scope, file).await,
         },
-        Route::Pushed(scope) => files::respond_to_pushed(site, request, scope).await,
+        Route::SignIn(file) => sign_in::page(site, address, request, file),
+        Route::Challenge(pass) => sign_in::challenge(site, request, pass),
+        Route::StyleSheet => response::style_sheet(STYLE_SHEET),
         Route::ViewSocket(page) => a2ui_socket::accept(site, request, page, upgrade),
-        Route::BridgeScript => bridge_socket::script(),
+        Route::BridgeScript => bridge_socket::script(request),
         Route::BridgeSocket(scope) => {
             let session = bridge_socket::Session::new(site, scope, request).await;
             socket::accept(site, request, upgrade, bridge_socket::MAX_MESSAGE, |socket| {
                 session.run(socket)
             })
         }
-        Route::Rescoped(path) => response::redirect(path, query),
         Route::Nothing => response::not_found(),
     }
 }

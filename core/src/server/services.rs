@@ -5,10 +5,12 @@ use std::sync::Arc;
 use tokio::runtime::Handle;
 
 use super::disk::{Cache, Folders};
+use super::homes::Homes;
 use super::reload::Reloads;
 use super::tasks::Tasks;
 use crate::capability::Tokens;
 use crate::clock::Clock;
+use crate::document::Store;
 use crate::events::{Event, Events, HostEvent};
 use crate::surfaces::Surfaces;
 
@@ -26,6 +28,9 @@ pub(super) struct Services {
     pub events: Events,
     pub folders: Folders,
     pub cache: Cache,
+    /// `None` without a state directory.
+    pub documents: Option<Store>,
+    pub homes: Arc<Homes>,
     /// `None` with live reload off.
     pub reloads: Option<Arc<Reloads>>,
 }

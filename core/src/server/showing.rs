@@ -9,11 +9,12 @@ use std::time::Duration;
 use tokio::sync::watch;
 use url::{Position, Url};
 
+use super::bind::Reservation;
 use super::error::Error;
 use super::listener::Listener;
-use super::port::{Port, Reservation};
+use super::port::Port;
 use super::site::{Site, SiteOptions};
-use crate::capability::{SCOPED_PREFIX, Scope, Token, redact};
+use crate::capability::{SCOPED_PREFIX, Scope, ScopedUrl, Token, redact};
 use crate::events::{Event, Events, HostEvent};
 use crate::lock;
 
@@ -92,11 +93,27 @@ impl Endpoint {
             closed: false,
         });
         let endpoint = Arc::new(Self { site: Arc::new(site), state });
-        let listening = endpoint.listen(&mut lock(&endpoint.state), address);
+        endpoint
+            .site
+            .home
+            .iter()
+            .for_each(|home| _ = home.showings.fetch_add(1, Ordering::Relaxed));
+        let listening = endpoint.listen_first(&mut lock(&endpoint.state), address);
         listening.inspect_err(|_| endpoint.close())?;
         // Start watching now, so that the first scan of the files runs while the web view starts.
         endpoint.site.watch(&endpoint.site.scope);
         Ok(endpoint)
+    }
+
+    /// Listens where the same thing was shown before, if the port is left to the host and is free.
+    fn listen_first(self: &Arc<Self>, state: &mut State, address: SocketAddr) -> Result<(), Error> {
+        let earlier = self.site.home.as_ref().and_then(|home| *lock(&home.port));
+        if let Some(port) = earlier.filter(|_| !state.is_fixed)
+            && self.listen(state, SocketAddr::new(address.ip(), port)).is_ok()
+        {
+            return Ok(());
+        }
+        self.listen(state, address)
     }
 
     fn listen(self: &Arc<Self>, state: &mut State, address: SocketAddr) -> Result<(), Error> {
@@ -109,11 +126,18 @@ impl Endpoint {
         // Decide whether the next page must wipe the origin's storage, which something else may
         // have left. A canvas root on a fixed port keeps its storage, as on any development server.
         let is_new_origin = match self.site.scope {
-            Scope::Document(_) => address.port() == 0 || !state.has_listened,
+            Scope::Document(_) => address.port() == 0 || (state.is_fixed && !state.has_listened),
             Scope::Root => address.port() == 0,
             Scope::A2ui | Scope::Host => false,
         };
         self.site.inherits_storage.fetch_or(is_new_origin, Ordering::Relaxed);
+        // A second showing of the same thing leaves the first one's port as the one to return to.
+        if let Some(home) = self.site.home.as_ref().filter(|_| self.site.has_own_pages())
+            && address.port() == 0
+            && home.showings.load(Ordering::Relaxed) == 1
+        {
+            *lock(&home.port) = Some(port.address.port());
+        }
         state.has_listened = true;
         state.address = port.address;
         state.port = Some(port);
@@ -132,7 +156,7 @@ impl Endpoint {
         state.is_retrying = false;
         if let Some(port) = state.port.take() {
             drop(port);
-            state.reservation = Reservation::new(state.address).ok();
+            state.reservation = Reservation::new(state.address, self.site.home.is_some()).ok();
             if state.reservation.is_none() {
                 self.distrust_port(&mut state);
             }
@@ -202,9 +226,15 @@ impl Endpoint {
 
     pub fn close(&self) {
         let mut state = lock(&self.state);
-        state.closed = true;
+        let was_open = !mem::replace(&mut state.closed, true);
         state.port = None;
         state.reservation = None;
+        if let Some(home) = self.site.home.as_ref().filter(|_| was_open) {
+            home.showings.fetch_sub(1, Ordering::Relaxed);
+            if *lock(&home.port) == Some(state.address.port()) {
+                self.site.services.homes.reserve(state.address);
+            }
+        }
         self.site.services.tokens.revoke(&state.token);
         drop(state);
         self.site.close();
@@ -252,7 +282,9 @@ impl Showing {
         let outside = || Error::Invalid {
             reason: format!("{} is outside {}", redact(path), self.scope().base_path()),
         };
-        Scope::of_path(path).filter(|scope| self.scope().covers(scope)).ok_or_else(outside)?;
+        let (folders, normal) = (&self.endpoint.site.services.folders, ScopedUrl::parse(path).path);
+        let scope = Scope::of_path(path).and(folders.split(self.scope(), &normal));
+        scope.filter(|(scope, _)| self.scope().covers(scope)).ok_or_else(outside)?;
         let state = lock(&self.endpoint.state);
         let origin = state.origin();
         // Resolve `..` segments before the token is put in front, or they could remove it from the
@@ -263,6 +295,16 @@ impl Showing {
             state.token.as_str(),
             &url[Position::BeforePath..]
         ))
+    }
+
+    /// The host name that it alone has, and under which its port answers too.
+    pub(crate) fn host_name(&self) -> Option<&str> {
+        self.endpoint.site.home.as_ref().map(|home| home.name.as_str())
+    }
+
+    /// The paths within its scope that its pages have asked for in vain since the last call.
+    pub(crate) fn take_missing(&self) -> Vec<String> {
+        self.endpoint.site.take_missing()
     }
 
     /// Closes the port and kills the token.

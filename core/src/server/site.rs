@@ -7,20 +7,25 @@ use std::sync::{Arc, Mutex};
 use hyper::StatusCode;
 
 use super::a2ui_views::A2uiViews;
+use super::homes::Home;
 use super::ledger::Ledger;
 use super::listener::{self, Listener};
+use super::passes::Passes;
 use super::reload::Subscription;
 use super::response::{self, Response};
 use super::services::Services;
 use super::tasks::Tasks;
+use super::usage::Usage;
 use crate::a2ui::view::Selection;
-use crate::capability::Scope;
+use crate::capability::{Scope, Token};
 use crate::events::{Event, Events, Sink};
 use crate::surfaces::Surfaces;
 use crate::{ActionRate, lock};
 
 /// On a shared origin, how many recently served scopes stay watched with no socket open.
 const WATCHED_SCOPES: usize = 16;
+/// How many missing files are remembered, to tell the agent of.
+const MAX_MISSING: usize = 20;
 
 /// How pages are treated, whether they are shown on a port of their own or through a mount.
 #[derive(Clone)]
@@ -66,9 +71,28 @@ pub(super) struct Site {
     pub ledger: Arc<Ledger>,
     /// Connections that have shown a token, and sockets.
     pub tasks: Tasks,
-    /// Whether a browser may still hold storage that something else left at this origin.
+    /// Its host name and port, if it can have a name of its own.
+    pub home: Option<Arc<Home>>,
+    /// The entry point that its document had when it was shown, which its URL still names.
+    pub first_entry: Option<String>,
+    pub passes: Passes,
+    /// Proves to a browser that the site's host name leads here. It opens nothing.
+    pub proof: Token,
+    /// Whether a canvas shows it. A canvas chooses the host name for its web view itself.
+    pub is_on_canvas: bool,
+    /// Whether its pages may show other sites in frames.
+    pub allows_outside_frames: bool,
+    /// Whether a browser may still hold storage that something else left at its address and port.
     pub inherits_storage: AtomicBool,
-    watched: Mutex<VecDeque<(Scope, Arc<Subscription>)>>,
+    /// The paths that its pages have lately asked for in vain.
+    missing: Mutex<Vec<String>>,
+    watched: Mutex<VecDeque<(Scope, Arc<Watched>)>>,
+}
+
+/// What live reload knows of one scope.
+pub(super) struct Watched {
+    pub files: Arc<Subscription>,
+    pub usage: Usage,
 }
 
 impl Site {
@@ -79,6 +103,7 @@ impl Site {
         mut options: SiteOptions,
         sink: Option<Sink>,
     ) -> Self {
+        let is_on_canvas = sink.is_some();
         let events = Events::new(services.clock.clone());
         services.runtime.spawn(events.clone().expire_unread());
         if let Some(listener) = options.listener.take() {
@@ -92,7 +117,7 @@ impl Site {
             services.runtime.clone(),
             sink.clone(),
         );
-        let (ledger, tasks, inherits_storage, watched) = Default::default();
+        let (ledger, tasks, passes, inherits_storage, missing, watched) = Default::default();
         Self {
             services,
             scope,
@@ -102,7 +127,14 @@ impl Site {
             a2ui,
             ledger,
             tasks,
+            home: None,
+            first_entry: None,
+            passes,
+            proof: Token::random(),
+            is_on_canvas,
+            allows_outside_frames: true,
             inherits_storage,
+            missing,
             watched,
         }
     }
@@ -110,6 +142,11 @@ impl Site {
     /// Whether agent HTML shares this origin with other things, and so must be sandboxed.
     pub fn is_shared(&self) -> bool {
         self.scope == Scope::Host
+    }
+
+    /// Whether it serves one folder, whose pages run at plain paths once a browser has signed in.
+    pub fn has_own_pages(&self) -> bool {
+        matches!(self.scope, Scope::Root | Scope::Document(_))
     }
 
     /// The refusal for one more connection, if the site is full. Connections whose token has died
@@ -124,27 +161,44 @@ impl Site {
             .then(|| response::text(StatusCode::SERVICE_UNAVAILABLE, reason()))
     }
 
-    /// Whether the page that is being sent must wipe the origin's storage. It is true only once.
-    pub fn take_inherited_storage(&self) -> bool {
-        self.inherits_storage.swap(false, Ordering::Relaxed)
+    /// Whether `authority` is the site's own host name, with any port.
+    pub fn is_named(&self, authority: &str) -> bool {
+        let name = authority.split(':').next().unwrap_or_default();
+        self.home.as_ref().is_some_and(|home| home.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether the page that is being sent to `authority` must first wipe the storage there, which
+    /// another thing has left. It is true only once.
+    pub fn take_foreign_storage(&self, authority: &str) -> bool {
+        let take = |flag: &AtomicBool| flag.swap(false, Ordering::Relaxed);
+        let is_inherited = !self.is_named(authority) && take(&self.inherits_storage);
+        self.home.as_ref().is_some_and(|home| take(&home.holds_deleted_storage)) || is_inherited
+    }
+
+    pub fn note_missing(&self, path: &str) {
+        let (mut missing, path) = (lock(&self.missing), format!("{path:.200}"));
+        if missing.len() < MAX_MISSING && !missing.contains(&path) {
+            missing.push(path);
+        }
+    }
+
+    /// The paths that pages have asked for in vain since the last call.
+    pub fn take_missing(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.missing))
     }
 
     /// Watches the files of `scope`, unless it has none or live reload is off.
-    pub fn watch(&self, scope: &Scope) -> Option<Arc<Subscription>> {
+    pub fn watch(&self, scope: &Scope) -> Option<Arc<Watched>> {
         let reloads = self.services.reloads.as_ref()?;
-        let mut watched = lock(&self.watched);
-        if let Some((_, subscription)) = watched.iter().find(|(known, _)| known == scope) {
-            return Some(subscription.clone());
+        let mut scopes = lock(&self.watched);
+        if let Some((_, watched)) = scopes.iter().find(|(known, _)| known == scope) {
+            return Some(watched.clone());
         }
-        let subscription = reloads.subscribe(scope, self.services.folders.of(scope)?)?;
-        watched.push_front((scope.clone(), subscription.clone()));
-        watched.truncate(WATCHED_SCOPES);
-        Some(subscription)
-    }
-
-    /// The version of the files of `scope`, if they are watched.
-    pub async fn version_of(&self, scope: &Scope) -> Option<u64> {
-        self.watch(scope)?.current().await
+        let files = reloads.subscribe(scope, self.services.folders.of(scope)?)?;
+        let watched = Arc::new(Watched { files, usage: Usage::default() });
+        scopes.push_front((scope.clone(), watched.clone()));
+        scopes.truncate(WATCHED_SCOPES);
+        Some(watched)
     }
 
     /// Ends all connections, all watching and the queue of events.

@@ -119,6 +119,12 @@ pub(super) fn accept<F: Future<Output = ()> + Send>(
     });
     let mut response = response::empty(StatusCode::SWITCHING_PROTOCOLS);
     response.headers_mut().insert(header::SEC_WEBSOCKET_ACCEPT, accept_key);
+    // With no token in the URL, the subprotocol is a ticket. A browser wants it confirmed.
+    if let Some(ticket) = request.headers.get(header::SEC_WEBSOCKET_PROTOCOL)
+        && request.url.token.is_none()
+    {
+        response.headers_mut().insert(header::SEC_WEBSOCKET_PROTOCOL, ticket.clone());
+    }
     with_upgrade(response)
 }
 

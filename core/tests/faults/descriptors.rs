@@ -71,7 +71,8 @@ fn live_reload_that_could_not_start_catches_up() {
         fs::create_dir(&root).unwrap();
         let _cap = Cap::new(Resource::Nofile, 64);
         let mut hoard: Vec<_> = std::iter::from_fn(|| File::open("/dev/null").ok()).collect();
-        hoard.pop();
+        // Leave enough for the port on both loopback addresses.
+        hoard.truncate(hoard.len() - 2);
         let showing = phone.host.show(Scope::Root, ShowOptions::default()).unwrap();
         assert!(events.recv_timeout(PATIENCE).unwrap().to_string().contains(CAUSE));
 

@@ -16,6 +16,9 @@ const LONGEST_RETRY_MS = 2000;
 const QUIET_RETRY_MS = 800;
 /** A socket that leaves a message unanswered for this long has hung, though it may never close. */
 const SILENCE_MS = 4000;
+/** After this many tries in a row, which take about 30 seconds, the taps that wait get a status. */
+const PATIENT_TRIES = 20;
+const LOST = "The connection is lost, so it is unknown whether this was delivered.";
 const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 const RESTARTED = "The connection was lost before this was confirmed. Check it and try again.";
 
@@ -28,6 +31,7 @@ export class Connection {
   #painted = 0;
   #retryMs = FIRST_RETRY_MS;
   #retryTimer = 0;
+  #failedTries = 0;
   #silenceTimer = 0;
   /**
    * The frames that wait for a finger to lift, or for a widget's script.
@@ -79,6 +83,7 @@ export class Connection {
     this.#socket = socket;
     socket.onopen = () => {
       this.#retryMs = FIRST_RETRY_MS;
+      this.#failedTries = 0;
       if (!this.#outbox.length) setStatus("connection", "");
       for (const { text } of this.#outbox) socket.send(text);
       if (this.#painted) this.tell({ t: "painted", frame: this.#painted });
@@ -117,6 +122,7 @@ export class Connection {
     this.#waiting = [];
     if (document.hidden) return;
     if (this.#retryMs >= QUIET_RETRY_MS) setStatus("connection", "Reconnecting…");
+    if (++this.#failedTries % PATIENT_TRIES === 0) this.#failTaps(LOST);
     this.#retryTimer = setTimeout(() => this.open(), this.#retryMs);
     this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
   }
@@ -230,7 +236,12 @@ export class Connection {
     this.#outbox = [];
     for (const { reject } of this.#requests.values()) reject(new Error(RESTARTED));
     this.#requests.clear();
-    for (const id of [...this.#taps.keys()]) this.#finishTap({ id, ok: false, error: RESTARTED });
+    this.#failTaps(RESTARTED);
+  }
+
+  /** @param {string} error */
+  #failTaps(error) {
+    for (const id of [...this.#taps.keys()]) this.#finishTap({ id, ok: false, error });
   }
 }
 

@@ -9,8 +9,10 @@
     private weak var container: CanvasUIView?
     private var placement: Placement?
     private var isVisible = false
-    /// In memory and this view's alone, so that no page sees the app's logged-in sites.
+    /// The store of the last load. All are in memory, so that no page sees the app's logged-in sites.
     private var storage: WKWebsiteDataStore?
+    /// The stores of this device's own pages, which outlast any view.
+    private static var localStores: [String: WKWebsiteDataStore] = [:]
 
     init(container: CanvasUIView) {
       self.container = container
@@ -31,7 +33,7 @@
     func load(_ load: PageLoad) {
       guard let container else { return }
       page?.close()
-      let storage = (load.clearsStorage ? nil : storage) ?? .nonPersistent()
+      let storage = store(for: load)
       let page = CanvasPage(load, storage: storage, isInline: container.canvas.isSizedToContent)
       self.storage = storage
       self.page = page
@@ -39,6 +41,15 @@
       layOut()
       page.setVisible(isVisible)
       page.webView.load(URLRequest(url: load.url))
+    }
+
+    private func store(for load: PageLoad) -> WKWebsiteDataStore {
+      guard let site = load.localSite else {
+        return (load.clearsStorage ? nil : storage) ?? .nonPersistent()
+      }
+      let kept = Self.localStores[site] ?? .nonPersistent()
+      Self.localStores[site] = kept
+      return kept
     }
 
     func unload() {

@@ -28,7 +28,7 @@ public final class CanvasAttachment {
   fileprivate init(canvas: EaselCanvas, engine: any WebEngine) {
     self.canvas = canvas
     self.engine = engine
-    handle = canvas.handle.attach()
+    handle = canvas.handle.attach(storage: .forEachSite)
     // This task needs no cancelling, because detaching ends the effects.
     Task { [weak self, handle] in
       while let effect = await handle.nextEffect() { self?.perform(effect) }
@@ -72,14 +72,14 @@ public final class CanvasAttachment {
       engine.show(at: placement)
     case .hide:
       engine.hide()
-    case .load(let id, let address, _, let startScript, let isPDF, let isNewSite, _):
+    case .load(let id, let address, _, let startScript, let isPDF, let isNewSite, let site):
       page?.end()
       guard let url = URL(webAddress: address) else {
         return handle.handle(event: .failed(load: id, status: nil, reason: "the URL is malformed"))
       }
       let page = PageLoad(
-        url: url, startScript: startScript, clearsStorage: isNewSite, isPDF: isPDF, id: id,
-        handle: handle)
+        url: url, startScript: startScript, localSite: site, clearsStorage: isNewSite, isPDF: isPDF,
+        id: id, handle: handle)
       self.page = page
       engine.load(page)
     case .runScript(let request, let script):

@@ -79,9 +79,12 @@ public final class EaselCanvas: Sendable {
   /// Makes the canvas visible, with `target` or else with what it last showed.
   ///
   /// A target is an http(s) URL, a `/__openclaw__/canvas/…` path, or `"/"` for the A2UI page.
+  ///
+  /// - Returns: Warnings for the agent: the page's uncaught errors, failed loads and CSP refusals.
+  @discardableResult
   public func present(
     _ target: String? = nil, placement: Placement? = nil, timeout: Duration? = nil
-  ) async throws {
+  ) async throws -> [String] {
     try await run(timeout) { try await handle.present(url: target, placement: placement, call: $0) }
   }
 
@@ -90,8 +93,9 @@ public final class EaselCanvas: Sendable {
     try await run(timeout) { try await handle.hide(call: $0) }
   }
 
-  /// Loads and shows `target`, which has the forms of ``present(_:placement:timeout:)``.
-  public func navigate(to target: String, timeout: Duration? = nil) async throws {
+  /// Loads and shows `target`, with the forms and warnings of ``present(_:placement:timeout:)``.
+  @discardableResult
+  public func navigate(to target: String, timeout: Duration? = nil) async throws -> [String] {
     try await run(timeout) { try await handle.navigate(url: target, call: $0) }
   }
 

@@ -17,7 +17,10 @@ public final class PageLoad {
   public let url: URL
   /// A script for the start of each document in the main frame.
   public let startScript: String?
-  /// Whether the page must not see the cookies and storage of earlier ones.
+  /// Names the document, the root or the A2UI page of this device that is loaded. Loads with the
+  /// same name share a store of cookies and storage, in any view, and no other load does.
+  public let localSite: String?
+  /// Whether the page must not see the cookies and storage of the view's last one.
   public let clearsStorage: Bool
   /// Whether `url` is a PDF, in which no script runs.
   public let isPDF: Bool
@@ -30,11 +33,12 @@ public final class PageLoad {
   private var lastTap: ContinuousClock.Instant?
 
   init(
-    url: URL, startScript: String?, clearsStorage: Bool, isPDF: Bool, id: UInt64,
-    handle: ViewAttachment
+    url: URL, startScript: String?, localSite: String?, clearsStorage: Bool, isPDF: Bool,
+    id: UInt64, handle: ViewAttachment
   ) {
     self.url = url
     self.startScript = startScript
+    self.localSite = localSite
     self.clearsStorage = clearsStorage
     self.isPDF = isPDF
     self.id = id

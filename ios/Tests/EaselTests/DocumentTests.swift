@@ -43,10 +43,18 @@ struct DocumentTests {
     #expect(error.code == "INVALID_REQUEST")
   }
 
-  @Test func eachDocumentStartsWithEmptyStorageAndKeepsItWhenLoadedAgain() async throws {
+  @Test func eachDocumentHasAStoreAndAnOriginThatItGetsBack() async throws {
     let (first, second) = try await (rig.document(), rig.document())
-    for path in [first, first, second] { try await rig.canvas.navigate(to: path) }
-    #expect(rig.engine.loads.map(\.clearsStorage) == [true, false, true])
+    for path in [first, first, second, first] { try await rig.canvas.navigate(to: path) }
+    let loads = rig.engine.loads
+    #expect(loads.map(\.clearsStorage) == [true, false, true, true])
+    #expect(loads.map { $0.localSite == loads[0].localSite } == [true, true, false, true])
+    #expect(loads.map { $0.url.port == loads[0].url.port } == [true, true, false, true])
+  }
+
+  @Test func navigatingReturnsThePagesErrors() async throws {
+    rig.engine.scriptResult = .success(#"{"value":"[\"uncaught Error\"]"}"#)
+    #expect(try await rig.canvas.navigate(to: rig.document()) == ["uncaught Error"])
   }
 
   @Test func anEmbedThatNoCanvasCanShowIsAProblemAndNotAnError() async throws {

@@ -98,7 +98,7 @@ struct LifecycleTests {
     try await rig.presentDocument()
     engine.scriptResult = nil
     let stuck = Task { try await canvas.evaluate("never", timeout: .seconds(3600)) }
-    try await until { !engine.scripts.isEmpty }
+    try await until { engine.scripts.contains { $0.contains("(never)") } }
 
     canvas.shutdown()
     #expect(try await failure { _ = try await stuck.value }.code == "CANVAS_EVAL_FAILED")

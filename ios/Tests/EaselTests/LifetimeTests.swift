@@ -28,7 +28,7 @@ struct LifetimeTests {
     }
     let keys = try object(host.surfaces.dataJSON(of: "form")).keys
     #expect(keys.filter { $0.hasPrefix("k") }.count == 160)
-    #expect(rig.engine.scripts.count == 160)
+    #expect(rig.engine.scripts.filter { $0.contains("step") }.count == 160)
   }
 
   @Test func aHostThatShutsDownWhileThreadsUseItEndsAllThatTheyMade() async throws {

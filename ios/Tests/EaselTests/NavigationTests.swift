@@ -66,7 +66,8 @@ struct NavigationTests {
   @Test(arguments: [(401, "HTTP 401"), (404, "HTTP 404"), (nil, "reach the server")])
   func eachWayThatAGatewayPageFailsIsNamed(status: Int?, cause: String) async throws {
     try canvas.setGatewayURL(url("https://gateway.test/__openclaw__/cap/secret"))
-    let error = try await failedLoad("/__openclaw__/canvas/") { page in
+    let tries = status == 401 ? 2 : 1
+    let error = try await failedLoad("/__openclaw__/canvas/", tries: tries) { page in
       let response = status.flatMap {
         HTTPURLResponse(url: page.url, statusCode: $0, httpVersion: nil, headerFields: nil)
       }
@@ -108,12 +109,15 @@ struct NavigationTests {
     #expect(!hidden.allowsDialog())
   }
 
-  private func failedLoad(_ target: String, by fail: (PageLoad) -> Void) async throws -> EaselError
-  {
+  private func failedLoad(
+    _ target: String, tries: Int = 1, by fail: (PageLoad) -> Void
+  ) async throws -> EaselError {
     engine.loadsAtOnce = false
     let present = Task { try await canvas.present(target) }
-    try await until { !engine.loads.isEmpty }
-    fail(try engine.page)
+    for count in 1...tries {
+      try await until { engine.loads.count == count }
+      fail(try engine.page)
+    }
     return try await failure { try await present.value }
   }
 }

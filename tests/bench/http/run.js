@@ -9,6 +9,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { get } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProgram } from "../../browser/harness/support.js";
 import { easel, nginx, openClawHandler } from "./servers.js";
@@ -45,11 +46,27 @@ async function inTurns(subjects, rounds, measure) {
 }
 
 async function requestsPerSecond(server, file, connections) {
-  const body = Buffer.from(await (await fetch(server.url + file, { headers: { connection: "close" } })).arrayBuffer());
+  const headers = server.headers ?? {};
+  const reply = await fetch(server.url + file, { headers: { ...headers, connection: "close" } });
+  const body = Buffer.from(await reply.arrayBuffer());
   assert.ok(body.length >= FILES[file].length && body.includes(FILES[file].slice(-1000)), `${file} came back wrong`);
-  const report = execFileSync(WRK, ["-t1", `-c${connections}`, "-d3s", "--timeout=30s", server.url + file]).toString();
+  const fields = Object.entries(headers).flatMap(([name, value]) => ["-H", `${name}: ${value}`]);
+  const options = ["-t1", `-c${connections}`, "-d3s", "--timeout=30s", ...fields];
+  const report = execFileSync(WRK, [...options, server.url + file]).toString();
   assert.doesNotMatch(report, /Non-2xx|Socket errors/);
   return +report.match(/Requests\/sec:\s+(\S+)/)[1];
+}
+
+/** `server` as a browser sees it once it has signed in and has loaded a page. */
+async function signedIn(server) {
+  const navigation = { "sec-fetch-mode": "navigate", "sec-fetch-site": "none" };
+  const load = async (url, headers) => text((await once(get(url, { headers, agent: false }), "response"))[0]);
+  const [, password] = (await load(new URL("../sign-in/canvas/", server.url), navigation)).match(
+    /password\W+quot;:&quot;([\w-]+)/,
+  );
+  const [url, authorization] = [new URL("/", server.url).href, `Basic ${btoa(`easel:${password}`)}`];
+  await load(url, { ...navigation, authorization });
+  return { url, headers: { authorization, "sec-fetch-site": "same-origin" } };
 }
 
 async function openSocket(server) {
@@ -113,12 +130,17 @@ const reloads = await inTurns(sockets, 9, async (socket) => {
 lessThanOpenClaw("File write to `reload`, by another program", reloads, "ms", 2);
 for (const socket of sockets) socket.destroy();
 
-for (const [measure, file, connections, goal, scale, unit] of [
-  ["A 3 KB page, token checked", "page.html", 16, 1, 1, "requests/s"],
-  ["A 100 KB script, token checked", "script.js", 16, 0.9, 1, "requests/s"],
-  ["A 50 MiB video", "video.mp4", 4, 0.7, FILES["video.mp4"].length / 1e9, "GB/s"],
+const browser = await signedIn(ours);
+for (const [measure, client, file, connections, goal, scale, unit] of [
+  ["A 3 KB page, token checked", ours, "page.html", 16, 1, 1, "requests/s"],
+  ["The same at its plain path, password checked", browser, "page.html", 16, 1, 1, "requests/s"],
+  ["A 100 KB script, token checked", ours, "script.js", 16, 0.9, 1, "requests/s"],
+  ["The same at its plain path, password checked", browser, "script.js", 16, 0.9, 1, "requests/s"],
+  ["A 50 MiB video", ours, "video.mp4", 4, 0.7, FILES["video.mp4"].length / 1e9, "GB/s"],
 ]) {
-  const rates = await inTurns(servers, 3, (server) => requestsPerSecond(server, file, connections));
+  const rates = await inTurns([client, ...servers.slice(1)], 3, (server) =>
+    requestsPerSecond(server, file, connections),
+  );
   const [own, first, second] = rates.map((rate) => amount(rate * scale, unit));
   const ratios = `${(rates[0] / rates[1]).toFixed(2)}x; ${(rates[0] / rates[2]).toFixed(1)}x as fast`;
   row(

@@ -1,5 +1,9 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, openSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { dirname, join } from "node:path";
+import { easelProgram } from "../harness/easel.js";
 import { repoPath, startEasel, tempDir } from "../harness/index.js";
 
 export const fixture = (...parts) => repoPath("tests/browser/documents", ...parts);
@@ -13,8 +17,7 @@ export const assetsIn = (folder) =>
 export const htmlDocument = (id, value) => ({ id, kind: "html_bundle", entrypoint: { type: "html", value } });
 
 /** A state directory, used through `easel doc`. */
-export function documentStore(t) {
-  const state = tempDir(t);
+export function documentStore(t, state = tempDir(t)) {
   return {
     state,
     async create(input, sources = repoPath()) {
@@ -24,6 +27,7 @@ export function documentStore(t) {
       const easel = await startEasel(t, args, { cwd: sources, stdio: [openSync(inputFile), "pipe", "pipe"] });
       await easel.stop(0);
     },
+    remove: (id) => execFileSync(easelProgram(), ["doc", "rm", id, "--state", state]),
     open: (id, ...flags) => startEasel(t, ["doc", "open", id, "--state", state, "--no-open", ...flags]),
   };
 }
@@ -37,3 +41,23 @@ export async function serveFiles(t, files, ...flags) {
   }
   return Object.assign(await startEasel(t, ["serve", root, ...flags]), { root });
 }
+
+/**
+ * Another server on loopback, until the test ends. It answers every path with `html`, and `seen` lists the requests.
+ * With a `hostName`, browsers reach it under that name.
+ */
+export async function otherServer(t, html = "", hostName = "127.0.0.1") {
+  const seen = [];
+  const server = createServer(({ url, headers }, response) => {
+    seen.push({ url, headers });
+    response.writeHead(200, { "content-type": "text/html", "access-control-allow-origin": "*" }).end(html);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  return { seen, origin: `http://${hostName}:${server.address().port}` };
+}
+
+export const tokenOf = (url) => url.match(/\/cap\/([^/]+)/)[1];
+
+/** Waits for the page's text to have `words`. */
+export const says = (page, words) => page.waitFor((words) => document.documentElement.innerText.includes(words), words);

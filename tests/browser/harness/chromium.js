@@ -1,5 +1,5 @@
 import { chromium } from "playwright-core";
-import { DEADLINE_MS, findProgram, PHONE } from "./support.js";
+import { DEADLINE_MS, findProgram, PHONE, until } from "./support.js";
 
 const NAMES = [
   "chromium",
@@ -28,9 +28,20 @@ async function newPage(browser, { dark = false, scale = 1, touch = false, prepar
   const devtools = touch && (await context.newCDPSession(page));
   return {
     playwright: page,
-    close: () => context.close(),
+    // Closing can hang while a page is navigating, so it is first taken to where it stays.
+    close: () =>
+      page
+        .goto("about:blank")
+        .catch(() => {})
+        .then(() => context.close()),
     goto: (url) => page.goto(url),
     reload: () => page.reload(),
+    back: () => page.goBack(),
+    /** Runs `open`, and returns the value of `script` in the tab that it opens, once that is truthy. */
+    async inNewTab(open, script) {
+      const [tab] = await Promise.all([context.waitForEvent("page"), open()]);
+      return until(() => tab.evaluate(`(${script})()`)).finally(() => tab.close());
+    },
     evaluate: (script, ...args) => page.evaluate(`(${script})(...${JSON.stringify(args)})`),
     click: (selector) => page.click(selector),
     type: (selector, text) => page.locator(selector).first().pressSequentially(text),

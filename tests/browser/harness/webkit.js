@@ -54,16 +54,34 @@ export async function launchWebKit() {
 function onlyPage(session) {
   const post = (path, body = {}) => session("POST", path, body);
   const element = async (value) => `/element/${(await post("/element", { using: "css selector", value }))[ELEMENT]}`;
-  const goto = (url) => post("/url", { url });
+  const goto = async (url) => {
+    await post("/url", { url });
+    // The driver sometimes takes the end of the sign-in page for the end of the load.
+    await until(() => evaluate(() => !location.pathname.includes("/sign-in/") && document.readyState !== "loading"));
+  };
   const finger = (...actions) =>
     post("/actions", { actions: [{ type: "pointer", id: "finger", parameters: { pointerType: "touch" }, actions }] });
+  const evaluate = (script, ...args) => post("/execute/sync", { script: `return (${script})(...arguments)`, args });
   return {
     goto,
+    evaluate,
+    back: () => post("/back"),
+    async inNewTab(open, script) {
+      const own = await session("GET", "/window");
+      await open();
+      const handle = await until(async () => (await session("GET", "/window/handles")).find((other) => other !== own));
+      await post("/window", { handle });
+      try {
+        return await until(() => evaluate(script));
+      } finally {
+        await session("DELETE", "/window");
+        await post("/window", { handle: own });
+      }
+    },
     fingerDown: ({ x, y }) => finger({ type: "pointerMove", x, y }, { type: "pointerDown", button: 0 }),
     fingerUp: () => finger({ type: "pointerUp", button: 0 }),
     close: () => goto("about:blank"),
     reload: () => post("/refresh"),
-    evaluate: (script, ...args) => post("/execute/sync", { script: `return (${script})(...arguments)`, args }),
     click: async (selector) => post(`${await element(selector)}/click`),
     type: async (selector, text) => post(`${await element(selector)}/value`, { text }),
     press(key) {

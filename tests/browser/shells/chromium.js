@@ -20,8 +20,12 @@ export async function openChromiumShell(report) {
     "Page.frameNavigated",
     ({ frame }) => frame.id === mainFrame && report({ Started: { load, url: frame.url } }),
   );
+  devtools.on("Network.responseReceived", ({ type, frameId, response: { status } }) => {
+    if (type === "Document" && frameId === mainFrame && status >= 400) report({ Failed: { load, status, reason: "" } });
+  });
   devtools.on("Page.loadEventFired", () => report({ Finished: { load } }));
   await devtools.send("Page.enable");
+  await devtools.send("Network.enable");
   await devtools.send("Runtime.enable");
   await devtools.send("Runtime.addBinding", { name: "postToShell" });
   await devtools.send("Page.addScriptToEvaluateOnNewDocument", {

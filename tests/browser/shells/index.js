@@ -35,7 +35,8 @@ async function startCanvas(name, files, flags) {
 
   const send = (input) => core.stdin.writable && core.stdin.write(`${JSON.stringify(input)}\n`);
   const shell = await shells[name]((event) => send({ Event: event }));
-  const core = spawn(program, [stateDir, ...flags], { stdio: ["pipe", "pipe", "inherit"] });
+  const storage = name === "chromium" ? ["--shared"] : [];
+  const core = spawn(program, [stateDir, ...storage, ...flags], { stdio: ["pipe", "pipe", "inherit"] });
   const ended = once(core, "close");
 
   const heard = { actions: [], problems: [], heights: [] };
@@ -60,6 +61,7 @@ async function startCanvas(name, files, flags) {
 
   return {
     ...heard,
+    stateDir,
     invoke,
     navigate: (url) => invoke("canvas.navigate", { url }),
     evaluate: async (javaScript) => (await invoke("canvas.eval", { javaScript })).result,

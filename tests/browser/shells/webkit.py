@@ -32,11 +32,26 @@ class Shell:
         self.content = WebKit2.UserContentManager()
         self.content.connect(f"script-message-received::{HANDLER}", self.on_message)
         self.content.register_script_message_handler(HANDLER)
-        context = WebKit2.WebContext.new_ephemeral()
-        self.view = WebKit2.WebView(web_context=context, user_content_manager=self.content)
-        self.view.connect("load-changed", self.on_load_changed)
-        self.view.connect("load-failed", self.on_load_failed)
+        self.contexts = {}
+        self.view = None
         self.window = Gtk.Window(default_width=390, default_height=844)
+        self.replace_view(None)
+
+    def replace_view(self, site):
+        """Each load gets a new web view, and each local site a store that outlasts them."""
+        if self.view:
+            for handler in self.handlers:
+                self.view.disconnect(handler)
+            self.view.destroy()
+        if site not in self.contexts:
+            self.contexts[site] = WebKit2.WebContext.new_ephemeral()
+        self.view = WebKit2.WebView(
+            web_context=self.contexts[site], user_content_manager=self.content
+        )
+        self.handlers = [
+            self.view.connect("load-changed", self.on_load_changed),
+            self.view.connect("load-failed", self.on_load_failed),
+        ]
         self.window.add(self.view)
         self.window.show_all()
 
@@ -49,7 +64,8 @@ class Shell:
         elif "ContentHeight" in effect:
             self.window.resize(390, int(effect["ContentHeight"]["height"]))
 
-    def begin_load(self, load, url, start_script, **_):
+    def begin_load(self, load, url, start_script, local_site, **_):
+        self.replace_view(local_site)
         frames = WebKit2.UserContentInjectedFrames
         at_start = WebKit2.UserScriptInjectionTime.START
         self.content.remove_all_scripts()

@@ -4,19 +4,25 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::evaluation::Evaluation;
+use super::loading::TokenRetry;
 use super::page::{Page, Source};
 use super::{Machine, Output, Resolved};
 use crate::a2ui::Report;
 use crate::canvas::command::{Command, Reply};
 use crate::canvas::error::{CanvasError, ErrorCode};
+use crate::canvas::report::within_budget;
 use crate::canvas::script;
 use crate::canvas::snapshot::{Capture, SnapshotOptions};
 use crate::canvas::target::Target;
 use crate::canvas::view::{Effect, Placement, ViewEvent};
+use crate::capability::redact;
 
 const MAX_COMMANDS: usize = 1024;
 /// A page with scripts turned off never confirms that it has painted, and is pictured after this.
 const PAINT_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long a page that has loaded may take to give its problems.
+const PROBLEMS_TIMEOUT: Duration = Duration::from_secs(3);
+const TOO_BUSY: &str = "the page is busy or waits in a dialog, so its errors are not known";
 
 /// A command that has not finished.
 pub(super) struct Running {
@@ -38,6 +44,10 @@ enum Step {
     Loading { revision: Option<u64>, then: Goal },
     /// For the value of the agent's script.
     Evaluating(Evaluation),
+    /// For the problems that a page has had as it loaded.
+    Inspecting { evaluation: Evaluation, until: Duration },
+    /// For the outline of a page that is not the A2UI page.
+    Outlining { evaluation: Evaluation, max_bytes: usize },
     /// For the page to confirm that it has painted, before its picture is taken.
     Settling { evaluation: Evaluation, until: Duration, options: SnapshotOptions },
     /// For a picture.
@@ -58,6 +68,7 @@ enum Goal {
     Reset,
     Eval(String),
     Snapshot(SnapshotOptions),
+    Outline { max_bytes: usize },
 }
 
 /// The result of trying to advance a command.
@@ -75,8 +86,10 @@ impl Running {
             Step::Loading { .. } => {
                 machine.page().and_then(Page::usable_at).filter(|at| *at > machine.now)
             }
-            Step::Evaluating(evaluation) => evaluation.next_poll(),
-            Step::Settling { evaluation, until, .. } => {
+            Step::Evaluating(evaluation) | Step::Outlining { evaluation, .. } => {
+                evaluation.next_poll()
+            }
+            Step::Settling { evaluation, until, .. } | Step::Inspecting { evaluation, until } => {
                 evaluation.next_poll().into_iter().chain([*until]).min()
             }
             _ => None,
@@ -102,6 +115,7 @@ impl Step {
             }
             Self::Loading { .. } | Self::Settling { .. } => "the page has still not painted",
             Self::Evaluating(_) => "the script was still running",
+            Self::Inspecting { .. } | Self::Outlining { .. } => "the page was still busy",
             Self::Capturing { .. } => "the picture is still being taken",
         }
     }
@@ -220,6 +234,10 @@ impl Machine {
                 };
                 match progress {
                     Progress::Next(next) => step = next,
+                    // The page is on screen, which is all that was asked for.
+                    Progress::Wait(Step::Inspecting { .. }) if self.now >= deadline => {
+                        break Err(Ok(Reply::Shown(vec![TOO_BUSY.to_owned()])));
+                    }
                     Progress::Wait(step) if self.now >= deadline => {
                         let reason =
                             format!("{} after {} ms", step.describe(), timeout.as_millis());
@@ -283,6 +301,9 @@ impl Machine {
             }
             Command::Push(_) => EngineWork::Push,
             Command::Reset => EngineWork::Reset,
+            Command::Outline { surface: None, max_bytes } if self.target != Target::A2ui => {
+                return Goal::Outline { max_bytes }.when_loaded();
+            }
             Command::Outline { .. } => EngineWork::Outline,
         };
         self.outputs.push_back(Output::RunInEngine { id, command });
@@ -302,6 +323,7 @@ impl Machine {
         {
             return self.present(placement, then);
         }
+        self.token_retry = TokenRetry::Unused;
         let request = self.request_address(target.unwrap_or_else(|| self.target.clone()));
         Progress::Wait(Step::Resolving { request, placement, then })
     }
@@ -324,6 +346,22 @@ impl Machine {
             Step::Evaluating(mut evaluation) => match evaluation.poll(self) {
                 Poll::Ready(result) => Progress::Done(result.map(Reply::Value)),
                 Poll::Pending => Progress::Wait(Step::Evaluating(evaluation)),
+            },
+            Step::Inspecting { mut evaluation, until } => match evaluation.poll(self) {
+                Poll::Pending if self.now < until => {
+                    Progress::Wait(Step::Inspecting { evaluation, until })
+                }
+                Poll::Pending => Progress::Done(Ok(Reply::Shown(vec![TOO_BUSY.to_owned()]))),
+                // A page that has moved on, or that runs no script, has nothing to tell.
+                Poll::Ready(list) => {
+                    let problems = list.ok().and_then(|list| serde_json::from_str(&list).ok());
+                    Progress::Done(Ok(Reply::Shown(problems.unwrap_or_default())))
+                }
+            },
+            Step::Outlining { mut evaluation, max_bytes } => match evaluation.poll(self) {
+                Poll::Pending => Progress::Wait(Step::Outlining { evaluation, max_bytes }),
+                Poll::Ready(Ok(text)) => outline(&text, max_bytes),
+                Poll::Ready(Err(error)) => snapshot_failed(error.reason()),
             },
             Step::Settling { mut evaluation, until, options } => {
                 if self.now < until && evaluation.poll(self).is_pending() {
@@ -375,7 +413,22 @@ impl Machine {
             return Progress::Wait(Step::Loading { revision, then });
         }
         match then {
-            Goal::Present | Goal::Reset => Progress::Done(Ok(Reply::Done)),
+            Goal::Reset => Progress::Done(Ok(Reply::Done)),
+            Goal::Present if page.is_a2ui() || page.is_pdf => {
+                Progress::Done(Ok(Reply::Shown(Vec::new())))
+            }
+            Goal::Present => Progress::Next(Step::Inspecting {
+                evaluation: Evaluation::start(self, script::take_problems()),
+                until: self.now + PROBLEMS_TIMEOUT,
+            }),
+            Goal::Outline { max_bytes } if page.is_pdf => {
+                let name = page.url.path().rsplit('/').next().unwrap_or_default();
+                outline(&format!("PDF \"{name}\", whose text only a picture shows\n"), max_bytes)
+            }
+            Goal::Outline { max_bytes } => {
+                let evaluation = Evaluation::start(self, script::outline(max_bytes));
+                Progress::Next(Step::Outlining { evaluation, max_bytes })
+            }
             Goal::Push { report, .. } => Progress::Done(Ok(Reply::Pushed(report))),
             Goal::Eval(_) if page.is_pdf => {
                 let reason = "the canvas shows a PDF, which runs no script";
@@ -408,6 +461,10 @@ impl Machine {
             self.ask_view(|request| Effect::Capture { request, format, max_width, quality });
         Progress::Next(Step::Capturing { request, capture })
     }
+}
+
+fn outline(text: &str, max_bytes: usize) -> Progress {
+    Progress::Done(Ok(Reply::Outline(within_budget(redact(text), max_bytes))))
 }
 
 fn snapshot_failed(reason: impl AsRef<str>) -> Progress {

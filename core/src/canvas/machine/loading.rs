@@ -5,11 +5,12 @@ use url::{Position, Url};
 
 use super::page::{Page, Progress, Source, Verdict};
 use super::{Machine, Output};
-use crate::bridge::BRIDGE_SCRIPT;
+use crate::bridge::{BRIDGE_SCRIPT, PROBLEMS_SCRIPT};
 use crate::canvas::error::{CanvasError, ErrorCode};
 use crate::canvas::script;
-use crate::canvas::target::Target;
+use crate::canvas::target::{Target, unscoped_path};
 use crate::canvas::view::Effect;
+use crate::document::is_pdf;
 use crate::events::Event;
 
 /// A target, and the URL that serves it now.
@@ -19,20 +20,36 @@ pub(in crate::canvas) struct Resolved {
     pub target: Target,
     pub url: Url,
     pub source: Source,
+    /// The host name of the local site that serves it.
+    pub local_site: Option<String>,
     pub preferred_height: Option<f64>,
+}
+
+/// A gateway may drop its token early. A load that meets that is tried once more, with a new one.
+#[derive(Debug, PartialEq)]
+pub(super) enum TokenRetry {
+    Unused,
+    /// The gateway has refused this scoped URL, and the next request for an address says so.
+    Due(Url),
+    Used,
 }
 
 impl Machine {
     /// Asks the driver who serves `target`, and returns the id of the request.
     pub(super) fn request_address(&mut self, target: Target) -> u64 {
         let request = self.next_id();
-        self.outputs.push_back(Output::Resolve { request, target });
+        let mut refused_url = None;
+        if let TokenRetry::Due(url) = &self.token_retry {
+            refused_url = Some(url.clone());
+            self.token_retry = TokenRetry::Used;
+        }
+        self.outputs.push_back(Output::Resolve { request, target, refused_url });
         request
     }
 
     /// Starts to load what `request` has resolved, and keeps its port if it has one.
     pub(super) fn load(&mut self, request: u64, resolved: Resolved) {
-        let Resolved { target, url, source, preferred_height } = resolved;
+        let Resolved { target, url, source, local_site, preferred_height } = resolved;
         self.target = target;
         if self.is_in_page_jump(&url) {
             // A sandboxed page may have an old token in its address, and the whole URL with the new
@@ -41,17 +58,19 @@ impl Machine {
             return self
                 .run_script(format!("location.replace(new URL({fragment}, location.href)), ''"));
         }
-        let is_pdf = self.config.native_pdf && url.path().to_ascii_lowercase().ends_with(".pdf");
+        let is_pdf = self.config.native_pdf && is_pdf(url.path());
         let page = Page {
             load: self.next_id(),
+            target: self.target.clone(),
             url,
+            first_document: None,
             source,
             is_pdf,
             progress: Progress::Requested,
             has_loaded: false,
         };
         self.port = page.is_local().then_some(request);
-        self.begin_load(page);
+        self.begin_load(page, local_site);
         if let Some(height) = preferred_height {
             self.set_height(height);
         }
@@ -104,18 +123,26 @@ impl Machine {
         let committed = self.view.as_ref().and_then(|view| view.committed.as_ref());
         url.fragment().is_some()
             && self.failure.is_none()
-            && self.page().is_some_and(|page| page.progress != Progress::Requested && !page.is_pdf)
-            && committed.is_some_and(|at| at[..Position::AfterQuery] == url[..Position::AfterQuery])
+            && self.page().zip(committed).is_some_and(|(page, committed)| {
+                page.progress != Progress::Requested
+                    && !page.is_pdf
+                    && page.leads_to(url, committed)
+            })
     }
 
-    fn begin_load(&mut self, page: Page) {
+    fn begin_load(&mut self, page: Page, local_site: Option<String>) {
         let bridge_origins = match page.source {
-            Source::A2ui { .. } | Source::Local => vec![page.origin()],
+            Source::A2ui { .. } | Source::Local(_) => vec![page.origin()],
             Source::Web if !self.config.inline => Vec::new(),
             // No narrower rule matches a sandboxed widget, or follows a site through a redirect.
             Source::Gateway { .. } | Source::Web => vec!["*".to_owned()],
         };
-        let from_gateway = matches!(page.source, Source::Gateway { .. });
+        let start_script = match page.source {
+            // The host puts the bridge into its own pages.
+            Source::A2ui { .. } | Source::Local(_) => None,
+            Source::Gateway { .. } => Some(BRIDGE_SCRIPT),
+            Source::Web => Some(PROBLEMS_SCRIPT),
+        };
         self.failure = None;
         self.forget_page();
         let Some(view) = &mut self.view else { return };
@@ -124,10 +151,10 @@ impl Machine {
             load: page.load,
             url: page.url.to_string(),
             bridge_origins,
-            start_script: from_gateway.then(|| BRIDGE_SCRIPT.to_owned()),
+            start_script: start_script.map(str::to_owned),
             pdf: page.is_pdf,
             new_site: std::mem::replace(&mut view.site, site.clone()) != site,
-            clear_shared_cookies: false,
+            local_site,
         };
         view.page = Some(page);
         self.perform(effect);
@@ -140,8 +167,9 @@ impl Machine {
     pub(super) fn page_started(&mut self, load: u64, url: &str) {
         let Ok(url) = Url::parse(url) else { return };
         let now = self.now;
-        if let Some(page) = self.page_of(load) {
+        if let Some(page) = self.page_of(load).filter(|page| !page.signs_in_at(&url)) {
             page.progress = Progress::Committed(now);
+            page.first_document.get_or_insert_with(|| url.clone());
             self.follow(&url);
         }
         if let Some(view) = &mut self.view {
@@ -152,11 +180,15 @@ impl Machine {
     /// Remembers where the page itself has gone, so that a recovery comes back there.
     fn follow(&mut self, url: &Url) {
         let Some(page) = self.page().filter(|page| page.has_loaded) else { return };
-        let target = match page.source {
+        let target = match &page.source {
             Source::Web => Target::parse(url.as_str()).ok(),
             _ if !page.contains(url) => None,
             Source::Gateway { .. } => Target::on_gateway(url),
-            Source::A2ui { .. } | Source::Local => Target::on_host(url),
+            Source::A2ui { .. } => None,
+            Source::Local(_) if page.first_document.as_ref() == Some(url) => {
+                Some(page.target.clone())
+            }
+            Source::Local(scope) => unscoped_path(scope, url).map(Target::OnDevice),
         };
         if let Some(target) = target {
             self.target = target;
@@ -171,7 +203,11 @@ impl Machine {
         let Some(page) = started else { return };
         page.progress = Progress::Finished;
         page.has_loaded = !failed;
-        if !page.is_pdf && self.config.inline {
+        let is_pdf = page.is_pdf;
+        if !failed {
+            self.token_retry = TokenRetry::Unused;
+        }
+        if !is_pdf && self.config.inline {
             self.run_script(script::watch_height());
         }
     }
@@ -179,9 +215,15 @@ impl Machine {
     pub(super) fn page_failed(&mut self, load: u64, status: Option<u16>, reason: &str) {
         let Some(page) = self.page_of(load).cloned() else { return };
         let from_gateway = matches!(page.source, Source::Gateway { .. });
-        if page.has_loaded && from_gateway && status == Some(401) {
-            // The gateway has replaced the token that the page's links still carry.
-            return self.forget_page();
+        if let (Source::Gateway { base, .. }, Some(401)) = (&page.source, status) {
+            if page.has_loaded {
+                // The gateway has replaced the token that the page's links still carry.
+                return self.forget_page();
+            }
+            if self.token_retry == TokenRetry::Unused {
+                self.token_retry = TokenRetry::Due(base.clone());
+                return self.forget_page();
+            }
         }
         let cause = match status {
             Some(401) if from_gateway => {
@@ -190,13 +232,14 @@ impl Machine {
             Some(404) => "it does not exist (HTTP 404); check the path".to_owned(),
             Some(status) => format!("the server answered HTTP {status}"),
             None if page.is_local() => format!(
-                "{reason}; if cleartext HTTP to 127.0.0.1 is blocked, the platform's guide shows the fix"
+                "{reason}; if cleartext HTTP to 127.0.0.1 or to names under localhost is blocked, the \
+                 platform's guide shows the fix"
             ),
             None => format!("{reason}; check that this device can reach the server"),
         };
         let code = match page.source {
             Source::A2ui { .. } | Source::Gateway { .. } => ErrorCode::HostUnavailable,
-            Source::Local | Source::Web => ErrorCode::LoadFailed,
+            Source::Local(_) | Source::Web => ErrorCode::LoadFailed,
         };
         let failure = CanvasError::new(code, format!("{} did not load: {cause}", self.target));
         if page.has_loaded || !self.command_needs_page() {

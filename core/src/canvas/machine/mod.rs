@@ -22,13 +22,14 @@ use url::Url;
 use self::commands::Running;
 use self::dialogs::Dialogs;
 pub(super) use self::loading::Resolved;
+use self::loading::TokenRetry;
 use self::page::Page;
 pub(super) use self::page::Source;
 use super::command::{Command, Reply};
 use super::config::CanvasConfig;
 use super::error::{CanvasError, ErrorCode};
 use super::target::Target;
-use super::view::{Effect, Placement, ViewEvent};
+use super::view::{Effect, Placement, ViewEvent, WebStorage};
 use crate::capability::redact;
 use crate::events::{CanvasState, Event};
 use crate::{Action, ActionRate};
@@ -58,7 +59,7 @@ pub(super) enum Input {
     /// The gateway's pages are now under this scoped URL.
     GatewayUrl(Url),
     /// The canvas has a new, blank web view, in place of any other.
-    Attach,
+    Attach(WebStorage),
     Detach,
     View(ViewEvent),
     /// The page wants to go to `url`. The shell has already been answered with
@@ -88,8 +89,15 @@ pub(super) enum Input {
     ModalOpen(bool),
     /// The A2UI page has painted this revision.
     Painted(u64),
-    /// The port that serves the canvas now has this origin. `None` if there is no port.
-    PortAt(Option<String>),
+    /// The port that serves the canvas now has this number. `None` if there is no port.
+    PortAt(Option<u16>),
+    /// The document in which the target `was` has been replaced or deleted. `is_web_page` says
+    /// whether the target that it is `now` is served as a page of this device.
+    DocumentChanged {
+        was: Target,
+        now: Target,
+        is_web_page: bool,
+    },
     /// The app has reported on an [`Output::Action`].
     ActionStatus {
         load: u64,
@@ -111,6 +119,8 @@ pub(super) enum Output {
     Resolve {
         request: u64,
         target: Target,
+        /// The gateway's scoped URL, if the gateway has just refused it.
+        refused_url: Option<Url>,
     },
     /// Run a push, a reset or an outline, and answer [`Input::EngineDone`].
     RunInEngine {
@@ -165,6 +175,9 @@ pub(super) struct Machine {
     /// view is replaced, so that the page keeps its origin and with it its storage.
     port: Option<u64>,
     view: Option<View>,
+    /// That of the latest view.
+    storage: WebStorage,
+    token_retry: TokenRetry,
     /// The times at which the target's web process has crashed.
     crashes: Vec<Duration>,
     commands: VecDeque<Running>,
@@ -197,6 +210,8 @@ impl Machine {
             restoring: None,
             port: None,
             view: None,
+            storage: WebStorage::default(),
+            token_retry: TokenRetry::Unused,
             crashes: Vec::new(),
             commands: VecDeque::new(),
             revision: 0,
@@ -220,7 +235,8 @@ impl Machine {
             Input::SetEnabled(enabled) => self.set_enabled(enabled),
             Input::SetForeground(foreground) => self.set_foreground(foreground),
             Input::GatewayUrl(url) => self.rebase(&url),
-            Input::Attach => {
+            Input::Attach(storage) => {
+                self.storage = storage;
                 (self.view, self.failure) = ((!self.is_shut_down).then(View::default), None)
             }
             Input::Detach => self.view = None,
@@ -236,7 +252,10 @@ impl Machine {
             Input::Painted(revision) => {
                 self.painted_revision = self.painted_revision.max(Some(revision))
             }
-            Input::PortAt(origin) => self.port_at(origin),
+            Input::PortAt(port) => self.port_at(port),
+            Input::DocumentChanged { was, now, is_web_page } => {
+                self.document_changed(&was, now, is_web_page)
+            }
             Input::ActionStatus { load, id, outcome } => self.action_status(load, &id, &outcome),
             Input::Tick => {}
             Input::Shutdown => self.shut_down(),
@@ -293,6 +312,14 @@ impl Machine {
 
     pub fn page(&self) -> Option<&Page> {
         self.view.as_ref()?.page.as_ref()
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub fn storage(&self) -> WebStorage {
+        self.storage
     }
 
     pub fn shows_a2ui(&self) -> bool {

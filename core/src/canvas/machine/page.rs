@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
-use url::Url;
+use url::{Position, Url};
+
+use crate::canvas::target::Target;
+use crate::capability::{SIGN_IN_PREFIX, Scope, ScopedUrl};
 
 /// How long a page that is already on screen may keep commands waiting for a slow image or frame.
 const SUBRESOURCE_GRACE: Duration = Duration::from_secs(5);
@@ -13,8 +16,8 @@ const SUBRESOURCE_GRACE: Duration = Duration::from_secs(5);
 pub(in crate::canvas) enum Source {
     /// This host's A2UI page, with the revision of the surfaces when its load began.
     A2ui { revision: u64 },
-    /// A document or file of this host, on an origin of its own.
-    Local,
+    /// A document or the root of this host, on an origin of its own.
+    Local(Scope),
     /// The gateway, under the scoped URL `base`. The page's links may still carry the tokens of
     /// the `earlier` ones.
     Gateway { base: Url, earlier: Vec<Url> },
@@ -33,7 +36,11 @@ pub(super) enum Progress {
 #[derive(Clone, Debug)]
 pub(in crate::canvas) struct Page {
     pub load: u64,
+    /// What was asked for.
+    pub(super) target: Target,
     pub url: Url,
+    /// Where the load arrived. For a local page that is a plain URL, in place of the scoped one.
+    pub(super) first_document: Option<Url>,
     pub source: Source,
     pub is_pdf: bool,
     pub(super) progress: Progress,
@@ -69,7 +76,20 @@ impl Page {
     }
 
     pub fn is_local(&self) -> bool {
-        self.is_a2ui() || self.source == Source::Local
+        matches!(self.source, Source::A2ui { .. } | Source::Local(_))
+    }
+
+    /// Whether `url` is the page on which a browser signs in, on its way to this one.
+    pub(super) fn signs_in_at(&self, url: &Url) -> bool {
+        self.is_local() && ScopedUrl::parse(url.path()).path.starts_with(SIGN_IN_PREFIX)
+    }
+
+    /// Whether loading `url` would lead to the `committed` document, or to a fragment of it.
+    pub(super) fn leads_to(&self, url: &Url, committed: &Url) -> bool {
+        let same =
+            |one: &Url, other: &Url| one[..Position::AfterQuery] == other[..Position::AfterQuery];
+        let is_first = self.first_document.as_ref().is_some_and(|first| same(first, committed));
+        same(url, committed) || (self.is_local() && is_first && same(url, &self.url))
     }
 
     /// Android keeps the brackets of an IPv6 address, and iOS drops them.
@@ -83,7 +103,7 @@ impl Page {
     /// or a path under the gateway's scoped URL. It is always false for a page from the web.
     pub fn contains(&self, url: &Url) -> bool {
         match &self.source {
-            Source::A2ui { .. } | Source::Local => url.origin() == self.url.origin(),
+            Source::A2ui { .. } | Source::Local(_) => url.origin() == self.url.origin(),
             Source::Gateway { base, earlier } => {
                 let is_under = |base: &Url| url.path().starts_with(base.path());
                 url.origin() == base.origin() && earlier.iter().chain([base]).any(is_under)

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::loading::TokenRetry;
 use super::page::{Progress, Source};
 use super::{Machine, Resolved, View};
 use crate::canvas::error::{CanvasError, ErrorCode};
@@ -50,6 +51,7 @@ impl Machine {
             self.forget_page();
             self.failure = None;
             self.crashes.clear();
+            self.token_retry = TokenRetry::Unused;
             self.target = target;
         }
         self.is_presented = true;
@@ -80,11 +82,33 @@ impl Machine {
     }
 
     /// Forgets a local page whose port has changed, since the old one may be another process's now.
-    pub(super) fn port_at(&mut self, origin: Option<String>) {
-        if self.page().is_some_and(|page| page.is_local() && Some(page.origin()) != origin) {
+    pub(super) fn port_at(&mut self, port: Option<u16>) {
+        if self.page().is_some_and(|page| page.is_local() && page.url.port() != port) {
             self.forget_page();
             self.failure = None;
         }
+    }
+
+    /// A local page reloads by itself when its document changes. A PDF in a native viewer or
+    /// another site's page does not, and nor can a local page turn into one of those.
+    pub(super) fn document_changed(&mut self, was: &Target, now: Target, is_web_page: bool) {
+        if self.target != *was {
+            return;
+        }
+        match self.view.as_mut().and_then(|view| view.page.as_mut()) {
+            Some(page)
+                if is_web_page && page.is_local() && !page.is_pdf && self.failure.is_none() =>
+            {
+                if page.target == *was {
+                    page.target = now.clone();
+                }
+            }
+            _ => {
+                self.forget_page();
+                self.failure = None;
+            }
+        }
+        self.target = now;
     }
 
     /// Takes the page off the screen and out of the view, and gives up its port.
@@ -92,9 +116,10 @@ impl Machine {
         if self.page().is_some()
             && let Ok(url) = Url::parse("about:blank")
         {
+            let (target, source) = (Target::A2ui, Source::Web);
             self.load(
                 0,
-                Resolved { target: Target::A2ui, url, source: Source::Web, preferred_height: None },
+                Resolved { target, url, source, local_site: None, preferred_height: None },
             );
         }
         self.forget_page();

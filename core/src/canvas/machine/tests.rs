@@ -17,7 +17,7 @@ impl Stepper {
         let mut canvas =
             Self { machine: Machine::new(CanvasConfig::default()), now: Duration::ZERO };
         canvas.send(Input::SetForeground(true));
-        canvas.send(Input::Attach);
+        canvas.send(Input::Attach(WebStorage::ForEachSite));
         let url = Url::parse("https://example.test/").unwrap();
         let target = Target::Web(url.clone());
         let [Output::Resolve { request, .. }] =
@@ -25,8 +25,13 @@ impl Stepper {
         else {
             panic!()
         };
-        let result =
-            Ok(Resolved { target, url: url.clone(), source: Source::Web, preferred_height: None });
+        let result = Ok(Resolved {
+            target,
+            url: url.clone(),
+            source: Source::Web,
+            local_site: None,
+            preferred_height: None,
+        });
         let Output::Effect(Effect::Load { load, .. }) =
             canvas.send(Input::Resolved { request, result })[0]
         else {
@@ -38,8 +43,16 @@ impl Stepper {
 
     fn loaded() -> Self {
         let (mut canvas, load) = Self::loading();
-        canvas.send(Input::View(ViewEvent::Finished { load }));
+        let asked = canvas.send(Input::View(ViewEvent::Finished { load }));
+        canvas.answer(&asked, "[]");
         canvas
+    }
+
+    /// Gives `value` to the one script among `outputs`.
+    fn answer(&mut self, outputs: &[Output], value: &str) -> Vec<Output> {
+        let [Output::Effect(Effect::RunScript { request, .. })] = *outputs else { panic!() };
+        let value = Some(serde_json::json!({ "value": value }).to_string());
+        self.send(Input::View(ViewEvent::ScriptResult { request, value, error: None }))
     }
 
     fn send(&mut self, input: Input) -> Vec<Output> {
@@ -84,8 +97,21 @@ impl Stepper {
 #[test]
 fn a_page_that_is_on_screen_waits_five_seconds_for_its_images_and_then_needs_no_timer() {
     let (mut canvas, _) = Stepper::loading();
-    assert!(matches!(canvas.wait_for_deadline()[..], [Output::Finish { result: Ok(_), .. }]));
+    let asked = canvas.wait_for_deadline();
+    assert!(matches!(canvas.answer(&asked, "[]")[..], [Output::Finish { result: Ok(_), .. }]));
     assert_eq!((canvas.now, canvas.machine.next_deadline()), (Duration::from_secs(5), None));
+}
+
+#[test]
+fn a_page_that_does_not_give_its_problems_is_shown_all_the_same_with_a_warning() {
+    let (mut canvas, load) = Stepper::loading();
+    canvas.send(Input::View(ViewEvent::Finished { load }));
+    let [Output::Finish { result: Ok(Reply::Shown(warnings)), .. }] =
+        &canvas.wait_for_deadline()[..]
+    else {
+        panic!()
+    };
+    assert!(warnings[0].contains("errors are not known") && canvas.now == Duration::from_secs(3));
 }
 
 #[test]

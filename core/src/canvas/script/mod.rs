@@ -86,6 +86,16 @@ pub(super) fn watch_height() -> String {
     format!("({})({}), ''", function_in(include_str!("height.js")), json!(super::MESSAGE_HANDLER))
 }
 
+/// A script whose value is the list of the page's problems that nobody has been told of yet.
+pub(super) fn take_problems() -> String {
+    format!("({})()", function_in(include_str!("take-problems.js")))
+}
+
+/// A script whose value is the page as indented text, of which about `max_bytes` will be kept.
+pub(super) fn outline(max_bytes: usize) -> String {
+    format!("({})({max_bytes})", function_in(include_str!("outline.js")))
+}
+
 /// Moves a page of the gateway from the `dead` scoped URLs to the `current` one.
 pub(super) fn rebase(dead: &[Url], current: &Url) -> String {
     let dead: Vec<&str> = dead.iter().map(Url::as_str).collect();

@@ -166,7 +166,13 @@ fn commands_run_in_the_order_of_their_calls_however_they_are_awaited() {
     rig.wait(present).unwrap();
     assert!(matches!(
         lock(&rig.view.effects)[..],
-        [Effect::Load { .. }, Effect::Show { .. }, Effect::RunScript { .. }, Effect::Hide]
+        [
+            Effect::Load { .. },
+            Effect::Show { .. },
+            Effect::RunScript { .. },
+            Effect::RunScript { .. },
+            Effect::Hide
+        ]
     ));
 }
 
@@ -232,30 +238,6 @@ fn a_push_that_the_engine_is_slow_to_take_times_out_and_holds_up_nothing_else() 
         assert_eq!(rig.time_out(push), "TIMEOUT: the push was still being applied after 50 ms");
         rig.wait(rig.canvas.hide(None)).unwrap();
     });
-}
-
-#[test]
-fn shared_cookies_are_cleared_for_another_local_page_unless_one_is_open() {
-    let rig = Rig::new();
-    let clearings = |view: &FakeView| {
-        view.collect(|effect| match effect {
-            Effect::Load { new_site, clear_shared_cookies, .. } => {
-                Some((*new_site, *clear_shared_cookies))
-            }
-            _ => None,
-        })
-    };
-    for url in [PAGE, "/other.html", "https://example.test/", PAGE] {
-        rig.open(url);
-    }
-    assert_eq!(clearings(&rig.view), [(true, true), (false, false), (true, false), (true, true)]);
-
-    let second = Canvas::open(&rig.host, rig.host.surfaces(), CanvasConfig::default());
-    let view = FakeView::attach(&second);
-    rig.wait(second.navigate(PAGE, None)).unwrap();
-    rig.view.attachment().detach();
-    rig.wait(second.navigate("", None)).unwrap();
-    assert_eq!(clearings(&view), [(true, false), (true, true)]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod commands;
 mod lifecycle;
 mod rebase;
 mod rig;
+mod sites;
 mod targets;
 
 use serde_json::{Value, json};

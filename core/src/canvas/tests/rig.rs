@@ -110,6 +110,7 @@ pub struct FakeView {
     pub effects: Mutex<Vec<Effect>>,
     pub holds_loads: AtomicBool,
     pub holds_scripts: AtomicBool,
+    storage: WebStorage,
 }
 
 impl WebView for FakeView {
@@ -131,11 +132,19 @@ impl WebView for FakeView {
             _ => {}
         }
     }
+
+    fn storage(&self) -> WebStorage {
+        self.storage
+    }
 }
 
 impl FakeView {
     pub fn attach(canvas: &Canvas) -> Arc<Self> {
-        let view = Arc::new(Self::default());
+        Self::attach_with(canvas, WebStorage::ForEachSite)
+    }
+
+    pub fn attach_with(canvas: &Canvas, storage: WebStorage) -> Arc<Self> {
+        let view = Arc::new(Self { storage, ..Self::default() });
         _ = view.attachment.set(canvas.attach(view.clone()));
         let early_events = std::mem::take(&mut *lock(&view.early_events));
         early_events.into_iter().for_each(|event| view.send(event));
@@ -269,6 +278,10 @@ impl Rig {
     }
 
     pub fn with(config: CanvasConfig) -> Self {
+        Self::with_host(config, |_| {})
+    }
+
+    pub fn with_host(config: CanvasConfig, adjust: impl FnOnce(&mut HostConfig)) -> Self {
         let dir = tempfile::tempdir().unwrap();
         std::fs::create_dir(dir.path().join("canvas")).unwrap();
         for name in ["page.html", "other.html"] {
@@ -282,6 +295,7 @@ impl Rig {
             ..HostConfig::default()
         };
         host.store.source_roots.push(dir.path().to_owned());
+        adjust(&mut host);
         let host = Host::start(host).unwrap();
         let app = Arc::new(App::default());
         let canvas = Canvas::new(&host, config, app.clone());
@@ -352,7 +366,7 @@ impl Agent for FakeAgent {
         Box::pin(async { Err("gateway not connected".to_owned()) })
     }
 
-    fn canvas_url(&self) -> BoxFuture<'static, Result<String, String>> {
+    fn canvas_url(&self, _refused: Option<Url>) -> BoxFuture<'static, Result<String, String>> {
         let token = self.tokens.fetch_add(1, Ordering::SeqCst);
         Box::pin(async move { Ok(format!("https://gw.test/__openclaw__/cap/token{token}")) })
     }

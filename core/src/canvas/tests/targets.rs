@@ -90,6 +90,7 @@ fn a_reference_to_a_document_leads_to_its_real_entry() {
     let url = rig.open("/__openclaw__/canvas/documents/link/index.html");
     assert_eq!(url, "https://example.test/chart");
 
+    let scripts = rig.view.scripts_with("").len();
     std::fs::write(rig.dir.path().join("a report.PDF"), "%PDF-1.4").unwrap();
     let entrypoint = json!({"type": "path", "value": "a report.PDF"});
     let url = rig.open(&rig.document(json!({"kind": "document", "entrypoint": entrypoint})));
@@ -97,7 +98,7 @@ fn a_reference_to_a_document_leads_to_its_real_entry() {
     assert!(matches!(lock(&rig.view.effects).last(), Some(Effect::Load { pdf: true, .. })));
     assert!(rig.wait(rig.canvas.eval("1", None)).unwrap_err().reason().contains("PDF"));
     rig.wait(rig.canvas.snapshot(SnapshotOptions::default(), None)).unwrap();
-    assert_eq!(rig.view.scripts_with("").len(), 0);
+    assert_eq!(rig.view.scripts_with("").len(), scripts);
 }
 
 #[test]
@@ -139,7 +140,12 @@ fn each_way_of_failing_to_load_has_its_own_advice_and_no_token() {
         [(Some(401), "reconnect the node"), (Some(404), "check the path"), (None, "can reach")];
     for (index, (status, advice)) in cases.into_iter().enumerate() {
         let present = rig.canvas.present(Some("/remote.html"), None, None);
-        let (load, url) = rig.view.load(index);
+        if status == Some(401) {
+            // The first refusal leads to one more try.
+            let load = rig.view.load(0).0;
+            rig.view.send(ViewEvent::Failed { load, status, reason: String::new() });
+        }
+        let (load, url) = rig.view.load(index + 1);
         // Android's order: the error page commits and finishes after the failure.
         rig.view.send(ViewEvent::Failed { load, status, reason: format!("refused: {url}") });
         rig.view.complete(load, &url);
@@ -149,7 +155,7 @@ fn each_way_of_failing_to_load_has_its_own_advice_and_no_token() {
     }
     rig.view.hold_loads(false);
     rig.wait(rig.canvas.present(None, None, None)).unwrap();
-    assert_eq!(rig.view.loads().len(), 4);
+    assert_eq!(rig.view.loads().len(), 5);
 }
 
 #[test]

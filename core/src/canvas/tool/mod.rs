@@ -190,6 +190,9 @@ fn snapshot_params(arguments: &Arguments<'_>) -> Result<Value, String> {
     if let Some(width) = arguments.whole_number_in("maxWidth", 1..=u32::MAX)? {
         params["maxWidth"] = width.into();
     }
+    if let Some(bytes) = arguments.whole_number_in("maxBytes", 1..=u32::MAX)? {
+        params["maxBytes"] = bytes.into();
+    }
     if let Some(quality) = arguments.number_in("quality", 0..=1)? {
         params["quality"] = quality.into();
     }

@@ -58,12 +58,23 @@ fn now(shared: &Shared) -> Duration {
     shared.clock().elapsed()
 }
 
-/// The scoped URL, with enough life left in it to load a page.
-pub(super) async fn fresh_url(shared: &Shared, session: &Session) -> Result<Url, GatewayError> {
+/// The scoped URL, with enough life left in it to load a page. One that the gateway has
+/// `refused` is replaced first.
+pub(super) async fn fresh_url(
+    shared: &Shared,
+    session: &Session,
+    refused: Option<&Url>,
+) -> Result<Url, GatewayError> {
     let mut capability = session.capability.lock().await;
     let capability = capability
         .as_mut()
         .ok_or_else(|| GatewayError::config("gateway did not advertise canvas host"))?;
+    if refused.is_some_and(|refused| refused.path().trim_end_matches('/') == capability.url.path())
+    {
+        refresh(shared, session, capability).await.map_err(|error| {
+            GatewayError::offline(format!("the gateway dropped its canvas token: {error}"))
+        })?;
+    }
     if capability.until(RENEW_FOR_LOAD, shared).is_zero()
         && let Err(error) = renew(shared, session, capability).await
         && capability.until(1.0, shared).is_zero()
@@ -113,6 +124,15 @@ async fn renew(
             return Ok(());
         }
     }
+    refresh(shared, session, capability).await
+}
+
+/// Has the gateway replace the token.
+async fn refresh(
+    shared: &Shared,
+    session: &Session,
+    capability: &mut Capability,
+) -> Result<(), GatewayError> {
     let hello = &session.link.hello;
     let (method, params) = match hello.offers("node.pluginSurface.refresh") {
         true => ("node.pluginSurface.refresh", json!({ "surface": "canvas" })),

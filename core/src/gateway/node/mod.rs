@@ -268,12 +268,13 @@ impl Agent for GatewayAgent {
         Box::pin(self.outbox.post(action))
     }
 
-    fn canvas_url(&self) -> BoxFuture<'static, Result<String, String>> {
+    fn canvas_url(&self, refused: Option<Url>) -> BoxFuture<'static, Result<String, String>> {
         let shared = self.shared.clone();
         Box::pin(async move {
             let deadline = shared.connection_deadline();
             let url = async {
-                capability::fresh_url(&shared, &*shared.session_by(deadline).await?).await
+                let session = shared.session_by(deadline).await?;
+                capability::fresh_url(&shared, &session, refused.as_ref()).await
             };
             url.await.map(String::from).map_err(|error| error.to_string())
         })

@@ -124,3 +124,17 @@ async fn a_new_connection_brings_its_own_url_or_none_and_moves_the_page_without_
     peer.invoke("canvas.navigate", json!({"url": PAGE})).await;
     assert_eq!(phone.url(), gateway.scoped_url("third") + PAGE);
 }
+
+#[tokio::test]
+async fn a_token_that_the_gateway_has_dropped_early_is_refreshed_once_for_each_command() {
+    let gateway = Gateway::start().await;
+    let phone = Setup::new(&gateway).start();
+    let mut peer = gateway.admit(json!({"canvasHostUrl": gateway.scoped_url("dropped")})).await;
+    for (token, loads) in [("dropped-too", false), ("second", true)] {
+        peer.start(token, "canvas.present", json!({"url": PAGE})).await;
+        peer.expect("node.canvas.capability.refresh").await;
+        peer.reply(json!({"canvasHostUrl": gateway.scoped_url(token)})).await;
+        assert_eq!(peer.result().await["ok"], loads);
+        assert_eq!(phone.url(), gateway.scoped_url(token) + PAGE);
+    }
+}

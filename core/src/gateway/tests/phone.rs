@@ -1,4 +1,5 @@
-//! A node with all that an app would give it, and a web view that loads anything at once.
+//! A node with all that an app would give it, and a web view that loads anything at once, but for
+//! pages under a token that starts with "dropped".
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -76,6 +77,9 @@ impl WebView for View {
         match effect {
             Effect::Load { load, url, .. } => {
                 self.url.lock().unwrap().clone_from(&url);
+                if url.contains("/cap/dropped") {
+                    report(ViewEvent::Failed { load, status: Some(401), reason: String::new() });
+                }
                 report(ViewEvent::Started { load, url });
                 report(ViewEvent::Finished { load });
             }

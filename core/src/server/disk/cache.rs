@@ -19,7 +19,7 @@ const LIFETIME: Duration = Duration::from_secs(1);
 /// timestamps, so a second write could leave the file's `Identity` unchanged.
 const MIN_AGE: Duration = Duration::from_secs(3);
 
-/// The cached files, keyed by their URL path without the token.
+/// The cached files, keyed by their scope and their path in it.
 #[derive(Default)]
 pub(in crate::server) struct Cache(Mutex<Entries>);
 

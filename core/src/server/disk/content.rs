@@ -2,7 +2,7 @@
 //! bridge's script tag goes.
 
 use std::fs::Metadata;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -23,13 +23,14 @@ const START_BYTES: u64 = 16 * 1024;
 pub(in crate::server) struct Content {
     start: Bytes,
     pub content_type: HeaderValue,
+    pub identity: Identity,
     digest: u64,
     /// Where the bridge goes, if this is a page.
     slot: Option<Slot>,
 }
 
 /// Differs whenever the file at a path has been written or replaced.
-pub(super) type Identity = (u64, u64, u64, i64, i64);
+pub(in crate::server) type Identity = (u64, u64, u64, i64, i64);
 
 pub(in crate::server) fn identity(file: &Metadata) -> Identity {
     (file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
@@ -48,18 +49,20 @@ impl Content {
         let slot = (media_type == mime::TEXT_HTML).then(|| Slot::find(&start));
         let is_utf8 = media_type.type_() == mime::TEXT && is_utf8(&start, is_whole, slot.is_some());
         let content_type = format!("{media_type}{}", if is_utf8 { "; charset=utf-8" } else { "" });
-        Ok(Self { start, content_type: header_value(content_type), digest, slot })
+        let (content_type, identity) = (header_value(content_type), identity(metadata));
+        Ok(Self { start, content_type, identity, digest, slot })
     }
 
     pub fn bytes_in_memory(&self) -> usize {
         self.start.len()
     }
 
-    /// The file's ETag. An HTML page is served with the live-reload `version` inside it, so its
-    /// ETag must change with that too.
-    pub fn entity_tag(&self, version: Option<u64>) -> HeaderValue {
-        let version = self.slot.as_ref().and(version).unwrap_or_default();
-        header_value(format!("\"{:x}\"", self.digest ^ version))
+    /// The file's ETag. An HTML page is served with the bridge's tag inside it, so its ETag must
+    /// change with what that tag `carries`.
+    pub fn entity_tag(&self, carries: impl Hash) -> HeaderValue {
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let inserted = self.slot.as_ref().map_or(0, |_| hasher.hash_one(carries));
+        header_value(format!("\"{:x}\"", self.digest ^ inserted))
     }
 
     /// The bytes in memory, with the bridge's tag in them if this is a page.

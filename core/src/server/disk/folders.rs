@@ -1,14 +1,17 @@
 //! Which folder each scope is served from, and which of its files may be opened.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{self, Component, Path, PathBuf};
 
 use rustix::io::Errno;
 
-use crate::capability::{Scope, decode, is_documents_directory};
-use crate::document::{CANVAS_DIRECTORY, DOCUMENTS_DIRECTORY, INDEX_FILE, open_beneath};
+use crate::capability::{CANVAS_PATH, DOCUMENTS_PATH, Scope, decode, is_documents_directory};
+use crate::document::{
+    CANVAS_DIRECTORY, DOCUMENTS_DIRECTORY, INDEX_FILE, MANIFEST_FILE, STAGING_DIRECTORY,
+    open_beneath,
+};
 use crate::is_shortage;
 use crate::server::error::Error;
 
@@ -72,13 +75,27 @@ impl Folders {
         }
     }
 
+    /// Splits an unscoped path for a token that opens `granted`. To the root's token, `documents/`
+    /// is an ordinary folder unless it is a store.
+    pub fn split<'a>(&self, granted: &Scope, path: &'a str) -> Option<(Scope, &'a str)> {
+        if *granted == Scope::Root && path.starts_with(DOCUMENTS_PATH) && !self.root_holds_store() {
+            return Some((Scope::Root, &path[CANVAS_PATH.len() - 1..]));
+        }
+        Scope::split(path)
+    }
+
+    fn root_holds_store(&self) -> bool {
+        self.root == self.canvas || self.root.as_deref().is_some_and(holds_store)
+    }
+
     /// Opens `file`, a percent-encoded path within `scope`.
     pub fn open(&self, scope: &Scope, file: &str) -> Result<Opened, Missing> {
         let decoded = file.split('/').filter(|name| !name.is_empty()).map(decode);
         let decoded = decoded.collect::<Option<Vec<_>>>().ok_or(Missing::File)?;
         let is_forbidden = |name: &str| name.starts_with('.') || name.contains(['/', '\0']);
         let in_documents = decoded.first().is_some_and(|name| is_documents_directory(name));
-        if decoded.iter().any(|name| is_forbidden(name)) || (*scope == Scope::Root && in_documents)
+        if decoded.iter().any(|name| is_forbidden(name))
+            || (*scope == Scope::Root && in_documents && self.root_holds_store())
         {
             return Err(Missing::File);
         }
@@ -108,6 +125,19 @@ impl Folders {
         };
         matches!(opened, Ok(_) | Err(Missing::Unreadable(_)))
     }
+}
+
+/// Whether the `documents` in `folder` is a document store, written by Easel or by OpenClaw. One
+/// that cannot be looked at just now counts as a store, and so stays closed.
+pub(in crate::server) fn holds_store(folder: &Path) -> bool {
+    let may_exist = |path: PathBuf| path.symlink_metadata().err().is_none_or(|e| is_shortage(&e));
+    may_exist(folder.join(STAGING_DIRECTORY))
+        || match fs::read_dir(folder.join(DOCUMENTS_DIRECTORY)) {
+            Ok(entries) => {
+                entries.flatten().any(|entry| may_exist(entry.path().join(MANIFEST_FILE)))
+            }
+            Err(error) => is_shortage(&error),
+        }
 }
 
 /// Whether serving `root` would expose `canvas`, which holds the documents. A hidden folder in

@@ -6,8 +6,8 @@ mod folders;
 mod html;
 
 pub(super) use self::cache::Cache;
-pub(super) use self::content::Content;
+pub(super) use self::content::{Content, Identity, identity};
 #[cfg(feature = "live-reload")]
-pub(super) use self::content::identity;
+pub(super) use self::folders::holds_store;
 pub(super) use self::folders::{Folders, Missing};
 pub(super) use self::html::Slot;

@@ -3,6 +3,7 @@
 use hyper::header::{self, HeaderMap, HeaderValue};
 
 use crate::server::gate::Admitted;
+use crate::server::response;
 use crate::server::site::Site;
 
 const SANDBOX: &str = "sandbox allow-scripts allow-forms allow-modals allow-downloads \
@@ -19,19 +20,24 @@ pub(super) fn apply(site: &Site, request: &Admitted, headers: &mut HeaderMap) {
         headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
     }
     if !site.options.outside_network {
-        // List this server's URLs beside 'self', because browsers differ on whether 'self' covers
-        // WebSockets and sandboxed pages.
-        let own = ["http", "https", "ws", "wss"]
-            .map(|scheme| format!("{scheme}://{}", request.authority));
-        let own = format!("'self' {}", own.join(" "));
+        let own = request.own_sources();
         let policy = format!(
             "default-src {own} 'unsafe-inline' 'unsafe-eval' data: blob:; form-action {own}"
         );
-        let policy = policy.try_into().unwrap_or(HeaderValue::from_static("default-src 'self'"));
-        headers.append(header::CONTENT_SECURITY_POLICY, policy);
+        response::add_policy(headers, policy);
+        // Where a browser knows this header, it also stops navigations, which CSP cannot. A canvas
+        // stops those itself, and must still hear of a tapped link to give it to the app.
+        if !site.is_on_canvas {
+            let own_only = HeaderValue::from_static("(response-origin); redirects=allow");
+            headers.insert("connection-allowlist", own_only);
+        }
         headers.insert(header::X_DNS_PREFETCH_CONTROL, HeaderValue::from_static("off"));
     }
-    if request.is_navigation() && !request.is_head && site.take_inherited_storage() {
+    if !site.allows_outside_frames {
+        let own_only = HeaderValue::from_static("frame-src 'self' data: blob:; object-src 'self'");
+        headers.append(header::CONTENT_SECURITY_POLICY, own_only);
+    }
+    if request.wants_page() && !request.is_head && site.take_foreign_storage(request.authority) {
         headers.insert("clear-site-data", HeaderValue::from_static("\"storage\""));
         // A cache would keep the header, and could wipe the page's own storage with it later.
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));

@@ -16,7 +16,7 @@ use super::watches::{Watches, files_need_watches};
 use crate::capability::{Scope, is_documents_directory};
 use crate::events::Events;
 use crate::is_shortage;
-use crate::server::disk::identity;
+use crate::server::disk::{holds_store, identity};
 
 /// The most files and folders that go into a digest.
 const MAX_ENTRIES: usize = 20_000;
@@ -34,6 +34,8 @@ pub(super) struct Tree {
     folder: PathBuf,
     /// The inode of `folder` at the last scan, to notice when the folder is replaced.
     inode: Option<u64>,
+    /// Whether its `documents` was a store at the last scan, and so is not part of it.
+    holds_store: bool,
     debounce: Duration,
     version: watch::Sender<Option<u64>>,
     /// When each changed path will have been quiet for long enough.
@@ -60,8 +62,18 @@ impl Tree {
         debounce: Duration,
         version: watch::Sender<Option<u64>>,
     ) -> Self {
-        let (inode, settling, acquired) = Default::default();
-        Self { scope, folder, inode, debounce, version, settling, acquired, has_reported: false }
+        let (inode, holds_store, settling, acquired, has_reported) = Default::default();
+        Self {
+            scope,
+            folder,
+            inode,
+            holds_store,
+            debounce,
+            version,
+            settling,
+            acquired,
+            has_reported,
+        }
     }
 
     pub fn note(&mut self, event: &Event) {
@@ -133,7 +145,7 @@ impl Tree {
 
     fn ignores(&self, name: &OsStr, at_top: bool) -> bool {
         let name = name.to_string_lossy();
-        let is_store = at_top && self.scope == Scope::Root && is_documents_directory(&name);
+        let is_store = at_top && self.holds_store && is_documents_directory(&name);
         name.starts_with('.') || name == "node_modules" || is_store
     }
 
@@ -141,6 +153,7 @@ impl Tree {
     fn scan(&mut self, watches: &mut Watches, events: &Events) -> Scan {
         let mut scan = Scan::default();
         self.inode = inode_of(&self.folder);
+        self.holds_store = self.scope == Scope::Root && holds_store(&self.folder);
         self.watch_top(&mut scan, watches);
         self.walk(&mut scan, watches);
         self.release(watches);

@@ -183,24 +183,6 @@ fn an_empty_root_has_a_default_page_and_nothing_is_written_for_it() {
 }
 
 #[test]
-fn a_root_relative_url_is_redirected_into_its_pages_scope_and_no_other() {
-    let fixture = Fixture::new();
-    let showing = fixture.show(fixture.document("a", ""));
-    let url = format!("{}/assets/app.js?v=1", showing.origin());
-    let reply = request("GET", &url, &[("Referer", &showing.url())]);
-    let expected = scoped(&showing, "/__openclaw__/canvas/documents/a/assets/app.js?v=1");
-    assert_eq!(format!("{}{}", showing.origin(), reply.header("location").unwrap()), expected);
-    for referrer in [
-        showing.url().replace(&token(&showing), &"A".repeat(24)),
-        showing.url().replace("127.0.0.1", "evil.test"),
-        showing.url().replace("/__openclaw__/cap", "0/__openclaw__/cap"),
-        showing.origin(),
-    ] {
-        assert_eq!(request("GET", &url, &[("Referer", &referrer)]).status, 401, "{referrer}");
-    }
-}
-
-#[test]
 fn a_documents_first_page_wipes_what_its_port_held_before() {
     let fixture = Fixture::new();
     let showing = fixture.show(fixture.document("a", ""));

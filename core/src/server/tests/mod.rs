@@ -9,8 +9,8 @@ mod gate;
 mod lifecycle;
 mod media;
 mod mount;
-mod pushed;
 mod reload;
+mod sign_in;
 mod socket;
 
 use std::fs;

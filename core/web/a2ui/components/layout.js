@@ -17,7 +17,7 @@ defineWidget("Surface", () => {
     update({ id, primaryColor, font, iconUrl, agentDisplayName }, children) {
       setAttribute(el, "data-surface", id);
       applyTheme(el, primaryColor);
-      el.style.fontFamily = font ? `${JSON.stringify(font)}, var(--font)` : "";
+      el.style.fontFamily = font ? `${JSON.stringify(font)}, var(--easel-font)` : "";
       setAttribute(icon, "src", iconUrl);
       icon.hidden = !iconUrl;
       setText(name, agentDisplayName);

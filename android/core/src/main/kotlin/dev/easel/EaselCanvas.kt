@@ -61,15 +61,19 @@ class EaselCanvas internal constructor(
     suspend fun invoke(command: String, paramsJson: String? = null, timeout: Duration? = null): String =
         command(timeout) { invoke(command.wellFormed(), paramsJson?.wellFormed(), it) }
 
-    /** Shows the canvas, with [url] if given, and otherwise with what it showed last. */
-    suspend fun present(url: String? = null, placement: Placement? = null, timeout: Duration? = null): Unit =
+    /**
+     * Shows the canvas, with [url] if given, and otherwise with what it showed last.
+     *
+     * @return Warnings for the agent: the page's uncaught errors, failed loads and CSP refusals.
+     */
+    suspend fun present(url: String? = null, placement: Placement? = null, timeout: Duration? = null): List<String> =
         command(timeout) { present(url?.wellFormed(), placement, it) }
 
     /** Takes the canvas off the screen. Its page stays loaded. */
     suspend fun hide(timeout: Duration? = null): Unit = command(timeout) { hide(it) }
 
-    /** Shows a web address, a document's `entryUrl`, or for "" the A2UI page. */
-    suspend fun navigate(url: String, timeout: Duration? = null): Unit =
+    /** Shows a web address, a document's `entryUrl`, or for "" the A2UI page. Returns warnings as [present] does. */
+    suspend fun navigate(url: String, timeout: Duration? = null): List<String> =
         command(timeout) { navigate(url.wellFormed(), it) }
 
     /** Runs [script] in the page and awaits it. A string comes back as it is, other values as JSON. */

@@ -101,6 +101,14 @@ class BrowserTest {
     }
 
     @Test
+    fun `present returns the page's errors`() = withHost {
+        chromiumView()
+        val warnings = canvas.present(document("<img src=gone.png><script>missing()</script>"))
+        val thrown = "uncaught ReferenceError: missing is not defined at /:1"
+        assertEquals(listOf(thrown, "failed to load /gone.png (HTTP 404)"), warnings)
+    }
+
+    @Test
     fun `a canvas and a served page show surfaces that are not the host's`() = withHost {
         val surfaces = keep(Surfaces())
         val own = host.canvas(surfaces = surfaces)

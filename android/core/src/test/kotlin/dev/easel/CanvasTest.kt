@@ -76,8 +76,8 @@ class CanvasTest {
         canvas.navigate(document())
         val names = List(50) { "step$it" }
         names.map { async { canvas.eval(it) } }.forEach { it.await() }
-        view.await<Effect.RunScript>(names.lastIndex)
-        val scripts = view.effects.value.filterIsInstance<Effect.RunScript>()
+        view.await<Effect.RunScript>(names.lastIndex) { "step" in it.script }
+        val scripts = view.effects.value.filterIsInstance<Effect.RunScript>().filter { "step" in it.script }
         assertEquals(names, scripts.map { Regex("step\\d+").find(it.script)?.value })
     }
 

@@ -2,6 +2,7 @@ package dev.easel
 
 import dev.easel.ffi.Effect
 import dev.easel.ffi.ViewEvent
+import dev.easel.ffi.WebStorage
 import dev.easel.ffi.messageHandlerName
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.future.await
@@ -13,7 +14,7 @@ import java.util.Base64
 import kotlin.concurrent.thread
 
 /** A real Chromium as a canvas's view. */
-class ChromiumView(canvas: EaselCanvas, scope: CoroutineScope) : TestView(canvas) {
+class ChromiumView(canvas: EaselCanvas, scope: CoroutineScope) : TestView(canvas, WebStorage.SHARED) {
     private val chromium = Chromium(scope, link::send)
 
     override fun perform(effect: Effect) = when (effect) {

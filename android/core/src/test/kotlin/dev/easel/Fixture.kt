@@ -1,6 +1,7 @@
 package dev.easel
 
 import dev.easel.ffi.EaselException
+import dev.easel.ffi.WebStorage
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.cancelChildren
 import kotlinx.coroutines.runBlocking
@@ -43,7 +44,8 @@ class Fixture(private val scope: CoroutineScope, val dir: File) : CoroutineScope
 
     fun <T : AutoCloseable> keep(resource: T) = resource.also(opened::add)
 
-    fun fakeView(of: EaselCanvas = canvas) = keep(FakeView(of)).also { it.startIn(scope) }
+    fun fakeView(of: EaselCanvas = canvas, storage: WebStorage = WebStorage.FOR_EACH_SITE) =
+        keep(FakeView(of, storage)).also { it.startIn(scope) }
 
     fun chromiumView(of: EaselCanvas = canvas) = keep(ChromiumView(of, scope)).also { it.startIn(scope) }
 

@@ -37,8 +37,8 @@ class LifetimeTest {
         }.awaitAll()
 
         assertEquals(160, Regex("k\\d+").findAll(host.surfaces.data("main")).count())
-        view.await<Effect.RunScript>(159)
-        assertEquals(160, view.effects.value.filterIsInstance<Effect.RunScript>().size)
+        view.await<Effect.RunScript>(159) { "step" in it.script }
+        assertEquals(160, view.effects.value.filterIsInstance<Effect.RunScript>().count { "step" in it.script })
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.easel
 import dev.easel.ffi.Effect
 import dev.easel.ffi.Placement
 import dev.easel.ffi.ViewEvent
+import dev.easel.ffi.WebStorage
 import dev.easel.shell.DownloadException
 import dev.easel.shell.Frame
 import dev.easel.shell.LoadProgress
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Assertions.assertEquals
 import org.junit.jupiter.api.Assertions.assertFalse
 import org.junit.jupiter.api.Test
 import java.io.File
+import java.net.URI
 
 class ShellTest {
     private fun eventsOf(callbacks: LoadProgress.() -> Unit) = buildList { LoadProgress(7u, ::add).callbacks() }
@@ -56,23 +58,28 @@ class ShellTest {
     }
 
     @Test
-    fun `shared cookies are cleared for a new local page, unless another is open`() = withHost {
-        val view = fakeView()
-        val (first, second) = document() to document()
-        listOf(first, first, second).forEach { canvas.navigate(it) }
-        assertEquals(listOf(true, false, true), view.loads.map { it.clearSharedCookies })
-        assertFalse(fakeView(host.inlineCanvas(first)).await<Effect.Load>().clearSharedCookies)
+    fun `without profiles, local pages have host names of their own and outside ones are refused`() = withHost {
+        val view = fakeView(storage = WebStorage.SHARED_WITH_APP)
+        val first = document()
+        listOf(first, document(), "", first).forEach { canvas.navigate(it) }
+        val hosts = view.loads.map { URI(it.url).host }
+        assertEquals(view.loads.map { it.localSite }, hosts)
+        assertEquals(3 to hosts.first(), hosts.toSet().size to hosts.last())
+        val refusal = assertFails("CANVAS_LOAD_FAILED") { canvas.navigate("https://example.test/") }
+        assertContains(refusal.reason, "the app's own web data")
     }
 
     @Test
-    fun `the page after a PDF on the same port still gets an empty cookie jar`() = withHost {
-        val view = fakeView()
+    fun `a PDF can be downloaded outside the web view, whether it is loaded or linked`() = withHost {
+        val view = fakeView(storage = WebStorage.SHARED)
         val root = File(dir, "state/canvas").apply { mkdirs() }
         for (name in listOf("a.pdf", "a.html")) {
             File(root, name).writeText("Hello")
             canvas.navigate("/$name")
         }
-        assertEquals(listOf(false, true), view.loads.map { it.clearSharedCookies })
+        val (pdf, page) = view.loads.map { it.url }
+        assertEquals(pdf, view.link.downloadUrl(URI(page).resolve("/a.pdf").toString()))
+        assertEquals("127.0.0.1" to "Hello", URI(pdf).host to fetch(pdf).body)
     }
 
     @Test

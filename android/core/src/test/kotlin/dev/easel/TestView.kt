@@ -2,6 +2,7 @@ package dev.easel
 
 import dev.easel.ffi.Effect
 import dev.easel.ffi.ViewEvent
+import dev.easel.ffi.WebStorage
 import dev.easel.shell.LoadProgress
 import dev.easel.shell.ViewLink
 import kotlinx.coroutines.CoroutineScope
@@ -12,8 +13,8 @@ import kotlinx.coroutines.flow.update
 import kotlinx.coroutines.launch
 
 /** Records a canvas's effects and carries them out. */
-abstract class TestView(canvas: EaselCanvas) : AutoCloseable {
-    val link = ViewLink(canvas)
+abstract class TestView(canvas: EaselCanvas, storage: WebStorage) : AutoCloseable {
+    val link = ViewLink(canvas, storage)
     val effects = MutableStateFlow(emptyList<Effect>())
     val loads get() = effects.value.filterIsInstance<Effect.Load>()
 
@@ -37,7 +38,7 @@ abstract class TestView(canvas: EaselCanvas) : AutoCloseable {
 }
 
 /** A view with no browser, in which every page loads at once and every script gives "2". */
-class FakeView(canvas: EaselCanvas) : TestView(canvas) {
+class FakeView(canvas: EaselCanvas, storage: WebStorage = WebStorage.FOR_EACH_SITE) : TestView(canvas, storage) {
     var onLoad: LoadProgress.(url: String) -> Unit = {
         started(it)
         finished()

@@ -6,6 +6,7 @@ import dev.easel.ffi.EaselException
 import dev.easel.ffi.Effect
 import dev.easel.ffi.ViewAttachment
 import dev.easel.ffi.ViewEvent
+import dev.easel.ffi.WebStorage
 import dev.easel.wellFormed
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.flow
@@ -14,9 +15,11 @@ import kotlinx.coroutines.flow.flow
  * Joins a canvas to whatever displays it. Apps need it only to write a view of their own.
  *
  * A new link replaces the canvas's last one, whose [effects] end and whose calls then do nothing.
+ *
+ * @param storage How the view keeps cookies and storage.
  */
-class ViewLink(private val canvas: EaselCanvas) : AutoCloseable {
-    private val native: Native<ViewAttachment>? = canvas.native.callIfOpen { Native("view", attach()) }
+class ViewLink(private val canvas: EaselCanvas, storage: WebStorage = WebStorage.FOR_EACH_SITE) : AutoCloseable {
+    private val native: Native<ViewAttachment>? = canvas.native.callIfOpen { Native("view", attach(storage)) }
 
     /** What the view must do, in order. Collect it once, on the UI thread, and close the link afterwards. */
     val effects: Flow<Effect> = flow { while (true) emit(nextEffect() ?: break) }
@@ -49,6 +52,9 @@ class ViewLink(private val canvas: EaselCanvas) : AutoCloseable {
     /** Whether to accept the [certificate] (DER) of [host] that the system refused: it is the gateway's pinned one. */
     fun trustsCertificate(host: String, certificate: ByteArray): Boolean =
         native?.callIfOpen { trustsCertificate(host.wellFormed(), certificate) } ?: false
+
+    /** The URL from which something other than the web view can fetch [url]. It may hold a token. */
+    fun downloadUrl(url: String): String = native?.callIfOpen { downloadUrl(url.wellFormed()) } ?: url
 
     /** Whether the user can see the view. In the background, commands fail and the port is closed. */
     fun setForeground(isForeground: Boolean) {

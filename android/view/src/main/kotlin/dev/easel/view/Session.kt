@@ -18,7 +18,7 @@ import kotlin.math.roundToInt
 /** Carries out a canvas's effects in [parent], until it is closed or another view takes the canvas. */
 internal class Session(private val parent: ViewGroup, canvas: EaselCanvas, openLink: (Uri) -> Unit) {
     private val scope = MainScope()
-    private val link = ViewLink(canvas)
+    private val link = ViewLink(canvas, Profiles.storage)
     private var isForeground = false
     private var isPresented = false
     private var isModalOpen = false

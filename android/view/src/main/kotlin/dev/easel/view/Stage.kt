@@ -140,6 +140,6 @@ internal class Stage(
     }
 
     private companion object {
-        const val OUTDATED = "Android System WebView has no profiles on this device, and needs an update"
+        const val OUTDATED = "Android System WebView is too old to say which frame sends a message, and needs an update"
     }
 }

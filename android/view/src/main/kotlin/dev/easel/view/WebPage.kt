@@ -48,7 +48,7 @@ internal class WebPage(
     @Volatile private var isClosed = false
 
     init {
-        Profiles.assign(view, Uri.parse(load.url))
+        Profiles.assign(view, isLocal = load.localSite != null)
         view.settings.apply {
             javaScriptEnabled = true
             domStorageEnabled = true
@@ -64,11 +64,7 @@ internal class WebPage(
         view.webChromeClient = chrome
         view.setDownloadListener { url, _, _, mimeType, _ -> onDownload(url, mimeType) }
         installBridge(load.bridgeOrigins.toSet(), load.startScript)
-        if (load.clearSharedCookies) {
-            WebViewCompat.getProfile(view).cookieManager.removeAllCookies { if (!isClosed) view.loadUrl(load.url) }
-        } else {
-            view.loadUrl(load.url)
-        }
+        view.loadUrl(load.url)
     }
 
     fun runScript(request: ULong, script: String) {
@@ -116,18 +112,20 @@ internal class WebPage(
     }
 
     private fun installBridge(origins: Set<String>, startScript: String?) {
+        if (startScript != null && WebViewFeature.isFeatureSupported(WebViewFeature.DOCUMENT_START_SCRIPT)) {
+            WebViewCompat.addDocumentStartJavaScript(view, startScript, setOf("*"))
+        }
         if (origins.isEmpty()) return
         WebViewCompat.addWebMessageListener(view, messageHandlerName(), origins) { _, message, origin, isMainFrame, _ ->
             val body = message.takeIf { it.type == WebMessageCompat.TYPE_STRING }?.data
             if (body != null && !isClosed) link.send(ViewEvent.Message(body, origin.toString(), isMainFrame))
         }
-        if (startScript != null) WebViewCompat.addDocumentStartJavaScript(view, startScript, origins)
     }
 
     private fun onDownload(url: String, mimeType: String?) {
         when {
             isClosed -> return
-            mimeType == "application/pdf" -> onPdf(url)
+            mimeType == "application/pdf" -> onPdf(link.downloadUrl(url))
             !progress.hasOutcome -> progress.failed("a canvas cannot show a file of type $mimeType")
         }
     }
@@ -190,11 +188,7 @@ internal class WebPage(
     companion object {
         private const val PAUSE_MEDIA = "document.querySelectorAll('audio,video').forEach(media => media.pause())"
 
-        /** Without these, a page would share the app's cookies, or its messages would name no sender. */
-        fun isSupported(): Boolean = listOf(
-            WebViewFeature.MULTI_PROFILE,
-            WebViewFeature.WEB_MESSAGE_LISTENER,
-            WebViewFeature.DOCUMENT_START_SCRIPT,
-        ).all(WebViewFeature::isFeatureSupported)
+        /** Without this, a page's messages would name no sender. */
+        fun isSupported(): Boolean = WebViewFeature.isFeatureSupported(WebViewFeature.WEB_MESSAGE_LISTENER)
     }
 }

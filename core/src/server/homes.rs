@@ -1,0 +1,88 @@
+//! The host name and port of each thing that has been shown. Browsers keep cookies by name, and
+//! other storage by name and port, so a thing that gets both back finds its storage again.
+
+use std::collections::{HashMap, VecDeque};
+use std::net::SocketAddr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use super::bind::Reservation;
+use crate::capability::Scope;
+use crate::lock;
+
+/// How many closed ports are kept from other processes. Each holds two descriptors.
+const MAX_RESERVED: usize = 8;
+
+/// Where one thing is shown.
+pub(super) struct Home {
+    /// A name under `localhost` that no other thing ever has. It is no secret.
+    pub name: String,
+    /// The port that was last picked for it.
+    pub port: Mutex<Option<u16>>,
+    /// How many open showings have it.
+    pub showings: AtomicUsize,
+    /// Whether its document was deleted while on screen, and the storage has yet to be wiped.
+    pub holds_deleted_storage: AtomicBool,
+}
+
+impl Home {
+    fn named(id: u64) -> Arc<Self> {
+        let name = format!("easel-{id:016x}.localhost");
+        let (port, showings, holds_deleted_storage) = Default::default();
+        Arc::new(Self { name, port, showings, holds_deleted_storage })
+    }
+
+    /// The home of a folder on a port that was chosen by number. It is the same in every run.
+    pub fn of_folder(folder: &Path, port: u16) -> Arc<Self> {
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let key = [folder.as_os_str().as_bytes(), &port.to_be_bytes()].concat();
+        let digest = sha1_smol::Sha1::from(key).digest().bytes();
+        Self::named(digest.into_iter().fold(0, |id, byte| id << 8 | u64::from(byte)))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Homes {
+    by_scope: Mutex<HashMap<Scope, Arc<Home>>>,
+    /// The ports of the things that were closed last, oldest first.
+    reserved: Mutex<VecDeque<(u16, Reservation)>>,
+}
+
+impl Homes {
+    pub fn of(&self, scope: &Scope) -> Arc<Home> {
+        let mut by_scope = lock(&self.by_scope);
+        by_scope.entry(scope.clone()).or_insert_with(|| Home::named(rand::random())).clone()
+    }
+
+    /// Makes sure that a later document with the same id starts with empty storage.
+    pub fn forget(&self, scope: &Scope) {
+        let mut by_scope = lock(&self.by_scope);
+        let Some(home) = by_scope.get(scope) else { return };
+        if home.showings.load(Ordering::Relaxed) > 0 {
+            // An open page cannot be moved, and would show the later document too.
+            home.holds_deleted_storage.store(true, Ordering::Relaxed);
+        } else {
+            by_scope.remove(scope);
+        }
+    }
+
+    /// Keeps other processes off a port that has just been closed.
+    pub fn reserve(&self, address: SocketAddr) {
+        let Ok(reservation) = Reservation::new(address, true) else { return };
+        let mut reserved = lock(&self.reserved);
+        reserved.push_back((address.port(), reservation));
+        if reserved.len() > MAX_RESERVED {
+            reserved.pop_front();
+        }
+    }
+
+    pub fn release(&self, port: u16) {
+        lock(&self.reserved).retain(|(reserved, _)| *reserved != port);
+    }
+
+    pub fn release_all(&self) {
+        lock(&self.reserved).clear();
+    }
+}

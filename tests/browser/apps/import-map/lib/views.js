@@ -1,0 +1,3 @@
+import { user } from "lib/user.js";
+
+export const heading = (path) => (path === "/" ? "Home" : user(path.split("/").pop()));
