@@ -24,9 +24,21 @@ pub(in crate::widgets) fn is_blank(cell: &Value) -> bool {
 pub(in crate::widgets) fn work_to_read(cell: &Value) -> usize {
     match cell {
         Value::Null | Value::Bool(_) | Value::Number(_) => 10,
-        Value::List(_) | Value::Map(_) => 400 + 10 * cell.bytes().min(JOINED_BYTES),
+        Value::List(_) | Value::Map(_) => 400 + 100 * count_values(cell, JOINED_BYTES / 2),
         _ => 400 + 4 * cell.bytes(),
     }
+}
+
+/// How many values are inside `cell`, at any depth. Counting stops at `most`.
+fn count_values(cell: &Value, most: usize) -> usize {
+    let mut count = 0;
+    for item in cell.rows() {
+        if count >= most {
+            break;
+        }
+        count += 1 + count_values(item, most - count - 1);
+    }
+    count
 }
 
 /// A number, or text such as `12`, `-$1,200.50` or `12,5 %`. A comma is the decimal mark only
