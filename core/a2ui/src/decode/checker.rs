@@ -199,9 +199,13 @@ impl<'a> Checker<'a> {
                 return None;
             }
             (_, Value::Map(map)) if self.is_directive(map) && !matches!(shape, Shape::Binding) => {
-                self.report(Severity::Warning, at, || {
-                    format!("expected {}: the schema allows no binding here", shape.describe())
-                });
+                // It works, and a model that writes for Easel would otherwise try to mend it.
+                let is_easel = self.catalog.id == EASEL_CATALOG_ID;
+                self.report(
+                    if is_easel { Severity::Tolerated } else { Severity::Warning },
+                    at,
+                    || format!("expected {}: the schema allows no binding here", shape.describe()),
+                );
                 return self.dynamic(shape, value, at);
             }
             _ => {

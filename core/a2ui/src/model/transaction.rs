@@ -497,7 +497,8 @@ fn same_place_in_tree(before: &Component, after: &Component) -> bool {
 fn existing<'a>(model: &'a mut Model, id: &str) -> Result<&'a mut Surface, Problem> {
     let Some(index) = model.surfaces.get_index_of(id) else {
         let reason = format!("there is no surface `{}`; send `createSurface` first", quotable(id));
-        let suggestion = nearest(id, model.surfaces.keys().map(Str::as_str));
+        // Each message of a stream may fail so, and comparing names is slow.
+        let suggestion = nearest(id, model.surfaces.keys().rev().take(16).map(Str::as_str));
         return Err(Problem::error(code::INTEGRITY, reason)
             .at(&At::Root.key("surfaceId"))
             .suggesting(suggestion));

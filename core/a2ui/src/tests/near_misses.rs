@@ -262,7 +262,7 @@ fn a_private_catalog_two_keys_or_a_missing_creation_still_show() {
 fn what_a_first_try_writes_needs_no_second() {
     let input = r#"<a2ui>
         $/options = ["S", "M"]
-        root = Column([ChoicePicker("Size", _, $/options, $/size), Modal(Button("More"), Image("my photos/a.jpg"))])
+        root = Column([ChoicePicker("Size", _, $/options, $/size), Modal(Button("More", if($/size, "primary", "default")), Image("my photos/a.jpg"))])
     </a2ui>"#;
     assert_eq!(Engine::default().check(input, Mode::Lenient).unwrap().warnings, []);
     let mut screen = Screen::showing(input);
