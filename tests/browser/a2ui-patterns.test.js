@@ -162,5 +162,5 @@ test("random patterns accept and refuse what RegExp does", () => {
   const patterns = Array.from({ length: 1500 }, () => pick([`^(?:${choice(0)})$`, choice(0)])).filter(isValid);
   const texts = Array.from({ length: 24 }, () => several(6, () => pick([..."aaabbb É\n"])).join(""));
   // All at once would be more boxes than a page may hold.
-  while (patterns.length) assertAgrees(patterns.splice(0, 250), texts);
+  while (patterns.length) assertAgrees(patterns.splice(0, 100), texts);
 });

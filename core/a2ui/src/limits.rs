@@ -23,7 +23,7 @@ pub(crate) const BOUND_TEMPLATE_DEPTH: usize = 2;
 pub(crate) const MARKDOWN_DEPTH: usize = 32;
 /// Bytes of Markdown in one text, and the blocks, spans and runs of words that it may make.
 pub(crate) const MARKDOWN_BYTES: usize = 256 << 10;
-pub(crate) const MARKDOWN_PIECES: usize = 56_000;
+pub(crate) const MARKDOWN_PIECES: usize = 22_000;
 /// Segments in a data path.
 pub(crate) const PATH_SEGMENTS: usize = 32;
 /// Bytes in the whole path of a template's rows, which each row holds a copy of.
@@ -98,7 +98,8 @@ pub(crate) const CHART_SERIES: usize = 8;
 /// children and templates, so up to 100 KB these are fixed, and from there they grow with its size.
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance {
-    /// Kilobytes of a page's memory, as the widgets estimate it.
+    /// Kilobytes of a page's memory, as the widgets estimate it. While a page is being built it takes
+    /// up to twice that.
     pub page_weight: u64,
     /// Resolved values, ids and paths in one view.
     pub view_bytes: usize,
@@ -112,7 +113,7 @@ impl Allowance {
     pub(crate) fn for_input(bytes: usize) -> Self {
         let extra = bytes.saturating_sub(100_000) as u64;
         Self {
-            page_weight: (120_000 + extra * 3 / 10).min(512_000),
+            page_weight: (72_000 + extra * 3 / 10).min(512_000),
             view_bytes: ((6 << 20) + 8 * extra).min(40 << 20) as usize,
             patch_work: (100_000_000 + 200 * extra).min(1_000_000_000),
             outline_work: (100_000_000 + 2000 * extra).min(8_000_000_000),

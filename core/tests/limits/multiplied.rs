@@ -31,7 +31,7 @@ fn shared_children_times_a_long_name_in_a_call() {
 fn shared_children_times_a_table_with_no_text() {
     capped(|| {
         let table = format!("{}\n{}\n{}", "|".repeat(150), "|-".repeat(149), "| |\n".repeat(150));
-        assert_cut_off(table.into());
+        assert_warns(&surface(repeated(10_000, table.into()), json!({})), "Too ");
     });
 }
 

@@ -187,8 +187,8 @@ fn weight_from_shared_children() {
             update(json!([levels[0], levels[1], text("b", "")]))
         };
         showing_a_text().push(&square(100), Mode::Lenient).unwrap();
-        assert_refused(&square(300), "120 MB of a page's memory");
-        assert_refused(&update(chain(50, 9)), "120 MB of a page's memory");
+        assert_refused(&square(300), "72 MB of a page's memory");
+        assert_refused(&update(chain(50, 9)), "72 MB of a page's memory");
     });
 }
 
@@ -200,9 +200,9 @@ fn weight_from_nested_templates() {
         engine.push(&(update(json!(lists)) + &write("/rows", json!([]))), Mode::Lenient).unwrap();
         let append = write("/rows/-", json!(1));
         let most = (0..100).take_while(|_| engine.push(&append, Mode::Lenient).is_ok()).count();
-        assert!((30..45).contains(&most), "{most}");
+        assert!((20..45).contains(&most), "{most}");
         let longer = write("/rows", json!(vec![1; most + 1]));
-        assert_fails(engine.push(&longer, Mode::Lenient), "120 MB");
+        assert_fails(engine.push(&longer, Mode::Lenient), "72 MB");
         assert_eq!(engine.data("s").unwrap(), json!({"rows": vec![1; most]}).to_string());
     });
 }

@@ -150,7 +150,7 @@ fn path_of_a_template() {
 fn weight_of_a_page() {
     capped(|| {
         let wide =
-            json!([column("root", json!(vec!["a"; 200])), column("a", json!(vec!["b"; 200]))]);
+            json!([column("root", json!(vec!["a"; 150])), column("a", json!(vec!["b"; 150]))]);
         let surfaces =
             |count| (0..count).map(|id| create(&format!("s{id}"), wide.clone(), json!({})));
         let frames = [1, 2].map(|count| show(&String::from_iter(surfaces(count))).first_frame);
@@ -218,9 +218,20 @@ fn markdown_size() {
         let table = |columns, rows| {
             format!("{}\n{}\n{}\n", "|a".repeat(columns), "|-".repeat(columns), "b\n".repeat(rows))
         };
-        assert!(is_markdown(table(20, 1000)));
+        assert!(is_markdown(table(20, 500)));
         assert!(!is_markdown(table(500, 500)));
-        assert_eq!([10_000, 30_000].map(|spans| is_markdown("*a* ".repeat(spans))), [true, false]);
+        assert_eq!([5000, 10_000].map(|spans| is_markdown("*a* ".repeat(spans))), [true, false]);
+    });
+}
+
+#[test]
+fn a_hundred_kilobytes_of_markdown_are_shown() {
+    capped(|| {
+        let section = "## Title\n\nSome **bold** words and a [link](https://a.example/) in a \
+            paragraph, with `code` now and then.\n\n- an item\n- another\n\n|a|b|\n|-|-|\n|1|2|\n\n";
+        assert!(is_markdown(section.repeat(100_000 / section.len())));
+        // What is nearly all markup would be too heavy, and is shown as it was written.
+        assert_eq!(warnings(&one_text("- *a* **b**\n".repeat(8000).into(), json!({}))), "");
     });
 }
 

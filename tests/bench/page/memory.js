@@ -108,7 +108,10 @@ async function peakMegabytes(input) {
     await page.waitForTimeout(1000);
     const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
     const peak = ({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s+(\d+)/)[1] * 1024;
-    return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(peak)) / 1e6;
+    // The browser's own toolbar has a renderer too, which is larger than an empty page's.
+    const isPage = ({ type, id }) =>
+      type === "renderer" && !readFileSync(`/proc/${id}/cmdline`, "utf8").includes("--top-chrome-webui");
+    return Math.max(...processInfo.filter(isPage).map(peak)) / 1e6;
   } finally {
     await browser.close();
     for (const cleanup of cleanups) await cleanup();

@@ -169,7 +169,7 @@ fn a_list_cannot_be_grown_past_a_limit() {
         rows("d", "label"),
         text("label", "")
     ]);
-    let mut screen = Screen::showing(&surface(components, json!({"l": vec![1; 13]})));
+    let mut screen = Screen::showing(&surface(components, json!({"l": vec![1; 9]})));
     let taps = (0..10).take_while(|_| screen.press(0)["statuses"][0]["ok"] == true).count();
     assert!(taps < 10 && screen.engine.take_faults()[0].reason.contains("a page's memory"));
 }

@@ -27,8 +27,8 @@ use crate::{limits, urls};
 
 /// The kilobytes that a placeholder takes on a page.
 pub(crate) const PLACEHOLDER_WEIGHT: u64 = limits::LIGHTEST_NODE;
-/// Text that is laid out takes about a kilobyte for this many bytes, or for one line break.
-const TEXT_BYTES_IN_A_KILOBYTE: usize = 30;
+/// Text that is laid out takes about a kilobyte for this many bytes, and a little more for a line break.
+const TEXT_BYTES_IN_A_KILOBYTE: usize = 22;
 const WORK_FOR_A_CHILD: u64 = 50;
 
 pub(crate) struct Resolved {
@@ -243,7 +243,7 @@ impl<'a> Resolver<'a> {
         if text.len() >= TEXT_BYTES_IN_A_KILOBYTE {
             self.weigh(
                 text.len() / TEXT_BYTES_IN_A_KILOBYTE
-                    + memchr::memchr_iter(b'\n', text.as_bytes()).count(),
+                    + memchr::memchr_iter(b'\n', text.as_bytes()).count() * 5 / 4,
             );
         }
     }

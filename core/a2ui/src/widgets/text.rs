@@ -57,7 +57,7 @@ impl Component for Text {
         component.keep(pieces * size_of::<MarkdownElement>() / 2);
         // In Markdown, most of a text's lines become blocks, which are among the pieces.
         if pieces > 0 {
-            component.weigh(2 * pieces + text.len() / 30)
+            component.weigh(3 * pieces + text.len() / 22)
         } else {
             component.weigh_text(&text)
         }

@@ -48,10 +48,14 @@ fn a_page_that_an_outage_kept_from_loading_loads_with_the_next_token() {
     let rig = on_gateway();
     rig.view.hold_loads(true);
     rig.canvas.set_target(REMOTE).unwrap();
-    let load = rig.view.load(0).0;
-    rig.view.send(ViewEvent::Failed { load, status: Some(401), reason: String::new() });
+    // A refused token is tried once more before the canvas gives up.
+    for attempt in 0..2 {
+        let load = rig.view.load(attempt).0;
+        rig.view.send(ViewEvent::Failed { load, status: Some(401), reason: String::new() });
+    }
+    rig.app.hears_problem("HTTP 401");
     rig.canvas.set_gateway_url(Some(&scoped("second"))).unwrap();
-    assert_eq!(rig.view.load(1).1, scoped("second") + REMOTE);
+    assert_eq!(rig.view.load(2).1, scoped("second") + REMOTE);
 
     rig.canvas.set_gateway_url(None).unwrap();
     let rotated = FakeView::attach(&rig.canvas);
