@@ -171,7 +171,7 @@ fn what_did_not_fit_on_a_page_comes_back_when_another_surface_shrinks() {
     capped(|| {
         let heavy = repeated(200, bind(&"x".repeat(10 * KIB)));
         let mut page = show(&["a", "b"].map(|id| create(id, heavy.clone(), json!({}))).concat());
-        let refused = page.first_frame.matches(TOO_LARGE).count();
+        let refused = page.first_frame.matches(r#""t":"Unknown""#).count();
         let root = json!({"id": "root", "component": "Divider"});
         let shrunk = message("updateComponents", json!({"surfaceId": "a", "components": [root]}));
         page.engine.push(&shrunk, Mode::Lenient).unwrap();

@@ -29,6 +29,8 @@ use crate::widgets::{
 
 /// A node that is left out follows at most this many of the places that it read.
 const READS_OF_A_PLACEHOLDER: usize = 2;
+/// Further ones are empty, since thousands of notices would be as heavy as what they stand for.
+const VISIBLE_PLACEHOLDERS: usize = 20;
 
 /// What makes a node the same node after a change: its [`lasting_name`], and its row.
 type Identity = (Str, Str);
@@ -84,8 +86,8 @@ pub(super) struct Pass<'a> {
     retired: HashMap<Identity, SmallVec<[Remains; 1]>>,
     /// The load of the view's other trees, and what this refresh has spent so far.
     load: &'a mut Load,
-    /// Whether this pass has already reported a node that it left out.
-    refused: bool,
+    /// How many nodes this pass has left out.
+    refused: usize,
 }
 
 impl<'a> Pass<'a> {
@@ -107,7 +109,7 @@ impl<'a> Pass<'a> {
             wanted: VecDeque::new(),
             retired: HashMap::default(),
             load,
-            refused: false,
+            refused: 0,
         }
     }
 }
@@ -292,15 +294,19 @@ impl Tree {
         let refusal = refusal.filter(|_| node.depth > 0);
         let interactive =
             component.filter(|own| node.depth > 0 && refusal.is_none() && own.is_interactive());
-        if let Some(reason) = refusal {
+        if let Some(mut reason) = refusal {
             self.has_refused = true;
+            pass.refused += 1;
             // The agent hears of the first refusal, since it would otherwise think that all is shown.
-            if !pass.surface.has_overlay() && !std::mem::replace(&mut pass.refused, true) {
+            if !pass.surface.has_overlay() && pass.refused == 1 {
                 pass.findings.faults.insert((
                     pass.id.clone(),
                     node.component.clone(),
                     reason.clone(),
                 ));
+            }
+            if pass.refused > VISIBLE_PLACEHOLDERS {
+                reason.clear();
             }
             // It goes on reading what made it too large, so that it is shown once that has shrunk.
             let Trace { mut reads, lists, .. } = resolved.trace;
