@@ -36,6 +36,9 @@ const WORK_FOR_A_TEMPLATE_BYTE: usize = 128;
 /// A view also indexes each read, which is most of this.
 const WORK_FOR_A_READ: usize = 256;
 
+/// A view holds each request, and indexes the node by it.
+const WORK_FOR_A_REQUEST: usize = 768;
+
 /// What expressions depend on besides their surface.
 #[derive(Default)]
 pub(crate) struct Environment {
@@ -352,7 +355,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn request(&mut self, function: &Remote, args: &Members) -> Result<Request, Stop> {
-        self.spend(size_of::<Request>() + self.surface_id.len() + function.name.len())?;
+        self.spend(WORK_FOR_A_REQUEST + self.surface_id.len() + function.name.len())?;
         let (args, read) = self.watching(|eval| eval.object(args));
         Ok(Request {
             surface: self.surface_id.clone(),

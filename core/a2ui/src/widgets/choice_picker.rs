@@ -71,12 +71,11 @@ impl Component for ChoicePicker {
         vec![
             Field::optional("label", Shape::dynamic_text()).since(V09),
             Field::optional("variant", variants).since(V09),
-            Field::required("options", Shape::object(option.clone()).list()),
+            Field::required("options", Shape::object(option).list()),
             Field::required("value", Shape::text().list().dynamic()).in_v08("selections"),
             Field::optional("displayStyle", Shape::one_of("checkbox chips")).in_v08("variant"),
             Field::optional("filterable", Shape::Bool),
             Field::optional("maxAllowedSelections", Shape::integer_from(f64::MIN)).until(V08),
-            Field::required("options", Shape::object(option).list().dynamic()).only_in_easel(),
             Field::optional("displayStyle", Shape::one_of("checkbox chips dropdown"))
                 .in_v08("variant")
                 .only_in_easel(),
