@@ -86,6 +86,8 @@ pub(crate) const DIAGNOSTICS: usize = 100;
 
 /// A template with more rows than this shows only a window of them.
 pub(crate) const UNWINDOWED_ROWS: usize = 100;
+/// Rows of a template where there is no window, as in an outline. Each then takes memory at once.
+pub(crate) const WHOLE_ROWS: usize = 500_000;
 pub(crate) const FIRST_WINDOW_ROWS: usize = 40;
 pub(crate) const WINDOW_ROWS: usize = 500;
 /// Records in one table or chart. Sorting them takes about 100 bytes for each.

@@ -53,13 +53,8 @@ impl<'a> Outline<'a> {
         printable(self.out)
     }
 
-    fn resolve(
-        &mut self,
-        subject: &Subject,
-        child: &Child,
-        depth: usize,
-    ) -> Result<Resolved, Error> {
-        self.work += limits::WORK_FOR_A_NODE;
+    fn spend(&mut self, work: u64, depth: usize) -> Result<(), Error> {
+        self.work += work;
         let Allowance { outline_work, outline_bytes, .. } = self.allowance;
         if self.work > outline_work || self.out.len() > outline_bytes || depth > limits::TREE_DEPTH
         {
@@ -69,13 +64,23 @@ impl<'a> Outline<'a> {
                 outline_work / limits::WORK_FOR_A_NODE
             )));
         }
+        Ok(())
+    }
+
+    fn resolve(
+        &mut self,
+        subject: &Subject,
+        child: &Child,
+        depth: usize,
+    ) -> Result<Resolved, Error> {
+        self.spend(limits::WORK_FOR_A_NODE, depth)?;
         let Some(component) = subject.surface.component(&child.component) else {
             return Ok(Resolved::placeholder(Widget::from(Pending {})));
         };
         let mut eval = Evaluator::new(self.env, subject.id, subject.surface, &child.scope);
         eval.secrets = Some(&subject.secrets);
         let mut resolved = Resolver::new(eval, component, &child.scope).resolve();
-        self.work += resolved.work();
+        self.spend(resolved.work(), depth)?;
         resolved.props.widget.simplify();
         resolved.props.touched = false;
         Ok(resolved)

@@ -317,6 +317,11 @@ fn work_for_an_outline() {
 }
 
 #[test]
+fn rows_of_an_outline() {
+    capped(|| assert_fails(outline_of(text("a", ""), 500_001), "the outline is too large"));
+}
+
+#[test]
 fn bytes_of_an_outline() {
     capped(|| {
         assert_fails(outline_of(text("a", "x".repeat(50 * KIB)), 1000), "16 MiB");

@@ -418,6 +418,11 @@ impl<'a> Resolver<'a> {
         window: Option<&mut Window>,
     ) -> Option<WindowedRows> {
         let (place, items) = self.eval.rows(&template.rows);
+        if window.is_none() && items.row_count() > limits::WHOLE_ROWS {
+            // This is more work than any allowance has, so the caller gives up.
+            self.eval.trace.worked = u64::from(u32::MAX) << 2;
+            return None;
+        }
         let mut list = self.scope.list(place, self.eval.data);
         let mut hidden = Vec::new();
         if window.is_some() && items.row_count() > limits::UNWINDOWED_ROWS {
