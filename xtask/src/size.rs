@@ -9,7 +9,7 @@ use crate::bindings::{LIBRARY, PACKAGE};
 use crate::tools::target_dir;
 
 /// A little above today's size, so that growth is a decision. Lower it as the library shrinks.
-const BUDGET_BYTES: u64 = 8_800_000;
+const BUDGET_BYTES: u64 = 8_700_000;
 
 /// Android's build packs its relocations, so this one does too. Other Linux builds do not, because
 /// they would then need glibc 2.36.

@@ -37,7 +37,7 @@ const WORK_FOR_A_TEMPLATE_BYTE: usize = 128;
 const WORK_FOR_A_READ: usize = 256;
 
 /// A view holds each request, and indexes the node by it.
-const WORK_FOR_A_REQUEST: usize = 768;
+const WORK_FOR_A_REQUEST: usize = 2048;
 
 /// What expressions depend on besides their surface.
 #[derive(Default)]
