@@ -3,14 +3,18 @@
 //! They change the data as it is now, in the record that was pressed. So each of several quick taps
 //! on "+" counts, and none undoes what the agent has written since.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::View;
+use super::form::Field;
 use super::seen::Target;
-use crate::eval::{Effect, Evaluator};
-use crate::expr::{Write, WriteKind};
+use crate::eval::{Effect, Environment, Evaluator};
+use crate::expr::{Steps, Write, WriteKind};
 use crate::limits;
-use crate::model::{Entry, Provenance, Surface, Transaction, first_steps, identity_of, place_of};
+use crate::model::{
+    Data, Entry, Provenance, Scope, Surface, Transaction, first_steps, identity_of, place_of,
+};
 use crate::pointer;
 use crate::problem::{Problem, Severity};
 use crate::value::{NULL, Str, Value};
@@ -18,8 +22,44 @@ use crate::value::{NULL, Str, Value};
 /// The writes that a tap asks for.
 pub(super) struct Writes {
     /// What the fields that they read show, where the data holds something else.
-    pub shown: Vec<Effect>,
-    pub steps: Arc<crate::expr::Steps>,
+    shown: Vec<Effect>,
+    steps: Arc<Steps>,
+}
+
+impl Writes {
+    /// `fields` are those that the steps read, as they are in the data that the user has `seen`.
+    pub fn new(steps: &Arc<Steps>, fields: &[Field], seen: &Value, surface: &Surface) -> Self {
+        let now = surface.data.root();
+        let is_untouched = |field: &&Field| surface.input.entries.at(&field.place, seen).is_none();
+        let shown = fields.iter().filter(is_untouched).filter_map(|field| {
+            let place = place_of(&identity_of(&field.place, seen), now)?;
+            let is_empty = pointer::lookup(now, &place).is_none_or(Value::is_null);
+            let value = field.shown.clone().filter(|_| is_empty)?;
+            Some(Effect::Put { place, value, typed: Vec::new() })
+        });
+        Self { shown: shown.collect(), steps: steps.clone() }
+    }
+}
+
+/// Runs the steps that come before an event on a copy of the data that the user has `seen`, which
+/// is what the event then sends. Returns where the pressed row is in that copy.
+pub(super) fn rehearse(
+    steps: &Steps,
+    env: &Environment,
+    target: &Target,
+    surface: &Surface,
+    seen: &mut Cow<Data>,
+) -> Scope {
+    let earlier = steps.outward.as_ref().map_or(0, |(count, _)| *count);
+    let mut scope = (*target.scope).clone();
+    for write in steps.writes.iter().take(earlier) {
+        let mut eval = Evaluator::new(env, &target.surface, surface, &scope);
+        eval.data = seen.root();
+        let Ok(effect) = eval.effect_of(write) else { break };
+        effect.rehearse(seen.to_mut(), surface.numbers_make_lists());
+        scope = scope.relocated(seen.root()).unwrap_or_default();
+    }
+    scope
 }
 
 /// Puts back a value that a tap has changed, if the tap's event does not arrive.

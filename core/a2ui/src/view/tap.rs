@@ -7,11 +7,11 @@ use std::time::SystemTime;
 use super::form::{Field, FieldError, Form, overlaps};
 use super::intent::Intent;
 use super::seen::Target;
-use super::steps::Writes;
+use super::steps::{Writes, rehearse};
 use super::{NodeKey, PatchId, Status, View};
-use crate::eval::{Effect, Evaluator, freeze_action};
+use crate::eval::{Evaluator, freeze_action};
 use crate::expr::{Action, Expr, Steps};
-use crate::model::{Data, Provenance, identity_of, place_of};
+use crate::model::{Data, Provenance};
 use crate::pointer;
 use crate::value::{Str, Value};
 use crate::widgets::{ButtonVariant, Child, Edit, Resolver, Severity, Widget};
@@ -154,11 +154,11 @@ impl View<'_> {
         if news.latest <= revision {
             return Ok(Cow::Borrowed(data));
         }
-        // After a lost connection the tap may be minutes old, and the agent has moved on.
         // With no context to say what was seen, the tap would pass for an answer to a new surface.
         let is_mute = |action: &Action| matches!(action.outward(), Some(Action::Event { context, .. }) if context.is_empty());
         let is_misleading = matches!(target.component.prop(&tap.property), Some(Expr::Action(action)) if is_mute(action))
             && engine.history.has_deletion_since(&target.surface, revision);
+        // After a lost connection the tap may be minutes old, and the agent has moved on.
         let past = (news.missed <= revision && !is_misleading)
             .then(|| engine.history.rewind(&target.surface, data, revision, self.id));
         past.flatten().map(Cow::Owned).ok_or(if self.target(tap.node).is_some() {
@@ -172,7 +172,8 @@ impl View<'_> {
         let expr = target.component.prop(&tap.property).ok_or(GONE)?;
         let Expr::Action(action) = expr else { return Err(GONE) };
         let surface = self.engine.model.surface(&target.surface).ok_or(GONE)?;
-        let is_local = steps_of(target, &tap.property).is_some_and(|steps| steps.outward.is_none());
+        let steps = steps_of(target, &tap.property);
+        let is_local = steps.is_some_and(|steps| steps.outward.is_none());
         let data =
             if is_local { Cow::Borrowed(&surface.data) } else { self.data_seen(tap, target)? };
         let (mut data, env) = (data, &self.engine.env);
@@ -196,7 +197,6 @@ impl View<'_> {
             true => places_read(expr, &mut evaluator(data.root())),
             false => Vec::new(),
         };
-        let steps = steps_of(target, &tap.property);
         for write in steps.iter().flat_map(|steps| &steps.writes) {
             // A button that counts a field up must work while that field is still too low.
             let (own, _) = write.target.resolve(&target.scope.place, data.root(), |_| {});
@@ -214,29 +214,10 @@ impl View<'_> {
         write_shown(&mut data, &fields, surface.numbers_make_lists());
         fields.retain(|field| overlaps(&submitted, &field.place));
 
-        let writes = steps.cloned().map(|steps| {
-            let is_untouched =
-                |field: &&Field| surface.input.entries.at(&field.place, data.root()).is_none();
-            let shown = fields.iter().filter(is_untouched).filter_map(|field| {
-                let place = place_of(&identity_of(&field.place, data.root()), surface.data.root())?;
-                let is_empty =
-                    pointer::lookup(surface.data.root(), &place).is_none_or(Value::is_null);
-                let value = field.shown.clone().filter(|_| is_empty)?;
-                Some(Effect::Put { place, value, typed: Vec::new() })
-            });
-            Writes { shown: shown.collect(), steps }
-        });
-        // An event among the steps sends what the user saw, as the steps before it leave it.
-        let earlier = steps.and_then(|steps| steps.writes.get(..steps.outward.as_ref()?.0));
-        let mut scope = (*target.scope).clone();
-        for write in earlier.unwrap_or_default() {
-            let mut eval = Evaluator::new(env, &target.surface, surface, &scope);
-            eval.data = data.root();
-            let Ok(effect) = eval.effect_of(write) else { break };
-            effect.rehearse(data.to_mut(), surface.numbers_make_lists());
-            scope = scope.relocated(data.root()).unwrap_or_default();
-        }
-        let mut eval = Evaluator::new(env, &target.surface, surface, &scope);
+        let writes = steps.map(|steps| Writes::new(steps, &fields, data.root(), surface));
+        let scope = steps.map(|steps| rehearse(steps, env, target, surface, &mut data));
+        let mut eval =
+            Evaluator::new(env, &target.surface, surface, scope.as_ref().unwrap_or(&target.scope));
         eval.data = data.root();
         let action = freeze_action(action.outward().unwrap_or(action), &mut eval);
         let metadata_json = self.engine.metadata_with(|id, other| {
